@@ -1,0 +1,7 @@
+//! Source files, places in them, and messages about those places. Knows no language.
+
+mod diagnostic;
+mod file;
+
+pub use diagnostic::{Diagnostic, Label, Severity, counted, nearest_name};
+pub use file::{MAX_FILE_BYTES, Position, SourceFile, Span};
