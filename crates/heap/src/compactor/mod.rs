@@ -1,0 +1,231 @@
+//! Mark and sliding compaction, after Kermany and Petrank's Compressor (2006).
+//!
+//! Marking sets a bit for every granule of a live object. An object's forward address is the
+//! number of bits before its own, so no object needs a spare word. Survivors keep their order,
+//! so a move never overwrites an object that has yet to move.
+//!
+//! The caller owns the roots, and runs the phases in this order:
+//!
+//! 1. [`Compaction::mark`], for each root;
+//! 2. [`Compaction::forward`];
+//! 3. [`Compaction::redirected`] for each root, and [`Compaction::redirect`] for the heap;
+//! 4. [`Compaction::slide`].
+
+mod bitmap;
+
+use std::ops::Range;
+
+use crate::memory::{WORD_BYTES, word_addresses};
+use crate::value::{self, Word};
+use crate::{Address, Layout, Memory, Object};
+use bitmap::Bitmap;
+
+/// Told of each step, just after it has changed memory.
+pub trait Observer<M> {
+    /// When false, phases may skip work that only an observer could notice.
+    const WATCHES: bool = true;
+
+    /// `through` is the field that led to the object, or `None` for a root.
+    fn marked(&mut self, _memory: &M, _object: Object, _through: Option<Address>) {}
+
+    fn forwarded(&mut self, _memory: &M, _object: Object, _to: Address) {}
+
+    /// A field that pointed into the space. `from` equals `to` if its object stays put.
+    fn redirected(&mut self, _memory: &M, _field: Address, _from: Word, _to: Word) {}
+
+    /// `object` is where it was. `to` equals its address if it stayed put.
+    fn moved(&mut self, _memory: &M, _object: Object, _to: Address) {}
+}
+
+pub struct Unobserved;
+
+impl<M> Observer<M> for Unobserved {
+    const WATCHES: bool = false;
+}
+
+/// One collection of one space. Pointers that lead out of the space are left alone.
+#[derive(Clone)]
+pub struct Compaction {
+    space: Range<Address>,
+    /// A granule, the layout's alignment, is `1 << granule_shift` bytes.
+    granule_shift: u32,
+    live: Bitmap,
+    /// Fields that marking has yet to follow. It keeps them here so that it never recurses.
+    pending: Vec<Range<Address>>,
+}
+
+impl Compaction {
+    /// `space` is the part of the heap that objects fill.
+    pub fn new(layout: Layout, space: Range<Address>) -> Compaction {
+        let granule_shift = layout.alignment().trailing_zeros();
+        let live = Bitmap::new((space.end - space.start) >> granule_shift);
+        Compaction { space, granule_shift, live, pending: Vec::new() }
+    }
+
+    /// Marks all that `root` reaches, depth first and first field first.
+    pub fn mark<M: Memory>(&mut self, memory: &mut M, root: Word, observer: &mut impl Observer<M>) {
+        if !self.is_unmarked(root) {
+            return;
+        }
+        let mut fields = self.mark_object(memory, root, None, observer);
+        loop {
+            while fields.start < fields.end {
+                let field = fields.start;
+                fields.start += WORD_BYTES;
+                let word = memory.load(field);
+                if self.is_unmarked(word) {
+                    let inner = self.mark_object(memory, word, Some(field), observer);
+                    if inner.start < inner.end {
+                        if fields.start < fields.end {
+                            self.pending.push(fields);
+                        }
+                        fields = inner;
+                    }
+                }
+            }
+            let Some(next) = self.pending.pop() else { return };
+            fields = next;
+        }
+    }
+
+    /// Returns the fields up to the last that holds a pointer, so that a list linked through any
+    /// one field leaves nothing pending.
+    #[inline(always)]
+    fn mark_object<M: Memory>(
+        &mut self,
+        memory: &mut M,
+        pointer: Word,
+        through: Option<Address>,
+        observer: &mut impl Observer<M>,
+    ) -> Range<Address> {
+        let object = Object::pointed_to(memory, pointer);
+        self.live.set(self.granule(object.address), object.bytes() >> self.granule_shift);
+        set_gc_word(memory, object, 1);
+        observer.marked(memory, object, through);
+        let mut fields = object.fields();
+        while fields.start < fields.end && !value::is_pointer(memory.load(fields.end - WORD_BYTES))
+        {
+            fields.end -= WORD_BYTES;
+        }
+        fields
+    }
+
+    /// Gives each marked object the address to which it will move.
+    pub fn forward<M: Memory, O: Observer<M>>(&mut self, memory: &mut M, observer: &mut O) {
+        self.live.count();
+        if has_steps::<M, O>(memory) {
+            self.for_each_survivor(memory, |memory, object| {
+                let to = self.forward_address(object.address);
+                set_gc_word(memory, object, to + 1);
+                observer.forwarded(memory, object, to);
+            });
+        }
+    }
+
+    /// What `word` must become: if it points into the space, it will lead to the forward address.
+    #[inline]
+    pub fn redirected(&self, word: Word) -> Word {
+        if !self.points_into_space(word) {
+            return word;
+        }
+        let tag = word & ((1 << self.granule_shift) - 1);
+        self.forward_address(word - tag) + tag
+    }
+
+    /// Redirects the fields of every marked object.
+    pub fn redirect<M: Memory>(&self, memory: &mut M, observer: &mut impl Observer<M>) {
+        self.for_each_survivor(memory, |memory, object| {
+            for field in word_addresses(object.fields()) {
+                let from = memory.load(field);
+                if self.points_into_space(from) {
+                    let to = self.redirected(from);
+                    memory.store(field, to);
+                    observer.redirected(memory, field, from, to);
+                }
+            }
+        });
+    }
+
+    /// Moves each marked object to its forward address, and returns where the last one ends.
+    pub fn slide<M: Memory, O: Observer<M>>(&self, memory: &mut M, observer: &mut O) -> Address {
+        let mut to = self.space.start;
+        let mut slide_down = |memory: &mut M, from: Range<Address>| {
+            if from.start != to {
+                memory.copy_down(from.clone(), to);
+            }
+            to += from.end - from.start;
+            to - (from.end - from.start)
+        };
+        if has_steps::<M, O>(memory) {
+            self.for_each_survivor(memory, |memory, object| {
+                set_gc_word(memory, object, 0);
+                let to = slide_down(memory, object.address..object.end());
+                observer.moved(memory, object, to);
+            });
+        } else {
+            for run in self.live_runs() {
+                slide_down(memory, run);
+            }
+        }
+        to
+    }
+
+    pub fn is_marked(&self, address: Address) -> bool {
+        self.live.get(self.granule(address))
+    }
+
+    /// Meaningful for a marked object, once [`Compaction::forward`] has run.
+    #[inline]
+    pub fn forward_address(&self, address: Address) -> Address {
+        self.address(self.live.ones_before(self.granule(address)))
+    }
+
+    #[inline]
+    fn for_each_survivor<M: Memory>(&self, memory: &mut M, mut visit: impl FnMut(&mut M, Object)) {
+        for mut run in self.live_runs() {
+            while run.start < run.end {
+                let object = Object::at(memory, run.start);
+                run.start = object.end();
+                visit(memory, object);
+            }
+        }
+    }
+
+    /// Each stretch of adjacent marked objects.
+    fn live_runs(&self) -> impl Iterator<Item = Range<Address>> {
+        self.live.runs().map(|run| self.address(run.start)..self.address(run.end))
+    }
+
+    #[inline]
+    fn is_unmarked(&self, word: Word) -> bool {
+        self.points_into_space(word) && !self.is_marked(word)
+    }
+
+    #[inline]
+    fn points_into_space(&self, word: Word) -> bool {
+        value::is_pointer(word) && self.space.contains(&word)
+    }
+
+    #[inline]
+    fn granule(&self, address: Address) -> u32 {
+        (address - self.space.start) >> self.granule_shift
+    }
+
+    #[inline]
+    fn address(&self, granule: u32) -> Address {
+        self.space.start + (granule << self.granule_shift)
+    }
+}
+
+/// Whether anything could tell a phase that goes object by object from one that does not.
+fn has_steps<M: Memory, O: Observer<M>>(memory: &M) -> bool {
+    O::WATCHES || memory.layout() != Layout::Compact
+}
+
+/// Students predict this word, so it is kept up to date although the bitmap decides.
+#[inline]
+fn set_gc_word(memory: &mut impl Memory, object: Object, word: Word) {
+    if let Some(address) = object.gc_word() {
+        memory.store(address, word);
+    }
+}

@@ -1,0 +1,275 @@
+//! The heap of native code: a nursery in front of the compactor, in the `compact` layout.
+//!
+//! Compiled code allocates by lowering [`Generations::cursor`] towards the nursery's start. A minor
+//! collection promotes every survivor, so afterwards no old object or root points into the nursery.
+//! A major collection follows it whenever the old space has outgrown its threshold.
+
+pub mod cards;
+mod evacuate;
+mod sizing;
+
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use crate::compactor::{Compaction, Unobserved};
+use crate::layout::MAX_TUPLE_LENGTH;
+use crate::value::{self, POISON, Word};
+use crate::{Address, Layout, Memory, Object, ObjectKind, verify::verify};
+use cards::CardTables;
+use evacuate::Evacuation;
+use sizing::Sizing;
+
+/// The address ranges that the heap may use.
+#[derive(Clone)]
+pub struct Regions {
+    /// Objects that never move, and point to none that does.
+    pub statics: Range<Address>,
+    pub nursery: Range<Address>,
+    pub old: Range<Address>,
+    pub cards: CardTables,
+}
+
+/// The words outside the heap that may point into it. `update` gives each its new value.
+pub trait Roots {
+    /// May skip roots that have not changed since the last call.
+    fn update_recent(&mut self, update: impl FnMut(Word) -> Word);
+
+    fn update_all(&mut self, update: impl FnMut(Word) -> Word);
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum HeapError {
+    OutOfMemory,
+    /// The audit of `--gc-stress` failed, which is a fault in fox.
+    Corrupt(String),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Statistics {
+    pub allocated_bytes: u64,
+    pub promoted_bytes: u64,
+    pub minor_collections: u64,
+    pub major_collections: u64,
+    pub total_pause: Duration,
+    pub longest_pause: Duration,
+}
+
+pub struct Generations<M> {
+    pub memory: M,
+    /// The lowest address in the nursery that holds an object.
+    pub cursor: Address,
+    /// How many bytes the heap may take, tables included.
+    pub budget: u64,
+    regions: Regions,
+    /// Where `cursor` started after the last collection.
+    nursery_top: Address,
+    old_top: Address,
+    /// The end of what the old space has written and not released.
+    old_touched: Address,
+    sizing: Sizing,
+    stress: bool,
+    pending: Vec<Address>,
+    statistics: Statistics,
+}
+
+impl<M: Memory> Generations<M> {
+    /// With `stress`, the caller asks [`Generations::collect`] for every object.
+    pub fn new(memory: M, regions: Regions, budget: u64, stress: bool) -> Self {
+        let sizing = Sizing::new(budget, regions.nursery.len() as u32);
+        let nursery_top = regions.nursery.start + sizing.nursery_bytes;
+        Generations {
+            memory,
+            cursor: nursery_top,
+            budget,
+            nursery_top,
+            old_top: regions.old.start,
+            old_touched: regions.old.start,
+            regions,
+            sizing,
+            stress,
+            pending: Vec::new(),
+            statistics: Statistics::default(),
+        }
+    }
+
+    /// Empties the nursery, then takes `bytes` from it. They start at the new `cursor`.
+    pub fn collect(&mut self, bytes: u32, roots: &mut impl Roots) -> Result<(), HeapError> {
+        self.collect_with_room_for(0, roots)?;
+        let Range { start, end } = self.regions.nursery;
+        if bytes > end - start {
+            return Err(HeapError::OutOfMemory);
+        }
+        // Under stress each object gets a fresh address, so that a stale pointer finds poison.
+        if !self.stress || self.nursery_top - start < bytes {
+            self.nursery_top = start + self.sizing.nursery_bytes.max(bytes);
+        }
+        self.cursor = self.nursery_top - bytes;
+        Ok(())
+    }
+
+    /// A new tuple of `length` copies of `fill`.
+    pub fn array(
+        &mut self,
+        length: u32,
+        fill: Word,
+        roots: &mut impl Roots,
+    ) -> Result<Word, HeapError> {
+        if length > MAX_TUPLE_LENGTH {
+            return Err(HeapError::OutOfMemory);
+        }
+        let shape = Layout::Compact.object(0, ObjectKind::Tuple, length);
+        let (bytes, mut roots) = (shape.bytes(), AndOne { roots, word: fill });
+        let address = if self.sizing.is_large(bytes) {
+            // An old object may not be filled with young pointers, so `fill` is promoted first.
+            if self.stress || value::is_pointer(fill) || self.is_major_due(bytes) {
+                self.collect_with_room_for(bytes, &mut roots)?;
+            }
+            self.statistics.allocated_bytes += u64::from(bytes);
+            self.grow_old(self.old_top + bytes);
+            self.old_top - bytes
+        } else if self.stress || self.cursor - self.regions.nursery.start < bytes {
+            self.collect(bytes, &mut roots)?;
+            self.cursor
+        } else {
+            self.cursor -= bytes;
+            self.cursor
+        };
+        let array = Object { address, ..shape };
+        array.write_frame(&mut self.memory);
+        self.memory.fill(array.fields(), roots.word);
+        Ok(array.pointer())
+    }
+
+    /// The bytes that the heap holds now.
+    pub fn footprint(&self) -> u64 {
+        self.sizing.footprint(self.old_touched - self.regions.old.start)
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        let uncounted = u64::from(self.nursery_top - self.cursor);
+        Statistics {
+            allocated_bytes: self.statistics.allocated_bytes + uncounted,
+            ..self.statistics
+        }
+    }
+
+    /// Empties the nursery, and leaves room for `bytes` more in the old space.
+    fn collect_with_room_for(
+        &mut self,
+        bytes: u32,
+        roots: &mut impl Roots,
+    ) -> Result<(), HeapError> {
+        let started = Instant::now();
+        self.minor(roots);
+        let result = if self.stress || self.is_major_due(bytes) {
+            self.audit(roots)
+                .and_then(|()| self.major(bytes, roots))
+                .and_then(|()| self.audit(roots))
+        } else {
+            Ok(())
+        };
+        let pause = started.elapsed();
+        self.statistics.total_pause += pause;
+        self.statistics.longest_pause = self.statistics.longest_pause.max(pause);
+        result
+    }
+
+    fn minor(&mut self, roots: &mut impl Roots) {
+        let (old, used) = (self.old_space(), self.cursor..self.nursery_top);
+        let memory = &mut self.memory;
+        let mut evacuation =
+            Evacuation::new(self.regions.nursery.clone(), old.end, &mut self.pending);
+        self.regions
+            .cards
+            .drain(memory, old.clone(), |memory, card| evacuation.words(memory, card));
+        roots.update_recent(|word| evacuation.root(memory, word));
+        let top = evacuation.top;
+        self.grow_old(top);
+
+        self.statistics.minor_collections += 1;
+        self.statistics.allocated_bytes += used.len() as u64;
+        self.statistics.promoted_bytes += u64::from(top - old.end);
+        self.sizing.after_minor(used.len() as u32, top - old.end, self.budget);
+        if self.stress {
+            self.memory.fill(used, POISON);
+            self.nursery_top = self.cursor;
+        } else {
+            self.cursor = self.nursery_top;
+        }
+    }
+
+    fn major(&mut self, wanted: u32, roots: &mut impl Roots) -> Result<(), HeapError> {
+        let (old, memory) = (self.old_space(), &mut self.memory);
+        let mut compaction = Compaction::new(Layout::Compact, old.clone());
+        roots.update_all(|word| {
+            compaction.mark(memory, word, &mut Unobserved);
+            word
+        });
+        compaction.forward(memory, &mut Unobserved);
+        let live_end = compaction.forward_address(old.end);
+        let needed = u64::from(live_end - old.start) + u64::from(wanted);
+        self.statistics.major_collections += 1;
+        if !self.sizing.after_major(needed, self.budget, self.regions.old.len() as u64) {
+            return Err(HeapError::OutOfMemory);
+        }
+        if live_end != old.end {
+            roots.update_all(|word| compaction.redirected(word));
+            compaction.redirect(memory, &mut Unobserved);
+            self.old_top = compaction.slide(memory, &mut Unobserved);
+        }
+        if self.stress {
+            memory.fill(self.old_top..old.end, POISON);
+        }
+        let kept = old.start + self.sizing.bytes_to_keep(self.regions.old.len() as u64);
+        if kept < self.old_touched {
+            memory.release(kept..self.old_touched);
+            self.old_touched = kept;
+        }
+        Ok(())
+    }
+
+    fn audit(&mut self, roots: &mut impl Roots) -> Result<(), HeapError> {
+        if !self.stress {
+            return Ok(());
+        }
+        let mut words = Vec::new();
+        roots.update_all(|word| {
+            words.push(word);
+            word
+        });
+        verify(&self.memory, self.old_space(), self.regions.statics.clone(), words)
+            .map_err(HeapError::Corrupt)
+    }
+
+    fn is_major_due(&self, more_bytes: u32) -> bool {
+        let bytes = self.old_space().len() as u64 + u64::from(more_bytes);
+        self.sizing.is_major_due(bytes, self.budget, self.regions.old.len() as u64)
+    }
+
+    fn grow_old(&mut self, top: Address) {
+        self.old_top = top;
+        self.old_touched = self.old_touched.max(top);
+    }
+
+    fn old_space(&self) -> Range<Address> {
+        self.regions.old.start..self.old_top
+    }
+}
+
+/// Some roots, and one more word.
+struct AndOne<'a, R> {
+    roots: &'a mut R,
+    word: Word,
+}
+
+impl<R: Roots> Roots for AndOne<'_, R> {
+    fn update_recent(&mut self, mut update: impl FnMut(Word) -> Word) {
+        self.word = update(self.word);
+        self.roots.update_recent(update);
+    }
+
+    fn update_all(&mut self, mut update: impl FnMut(Word) -> Word) {
+        self.word = update(self.word);
+        self.roots.update_all(update);
+    }
+}

@@ -1,0 +1,50 @@
+//! The FOX front end: text in, [`core`] out. Knows no machine.
+//!
+//! The parser and every later walk recurse as deep as the source nests, which
+//! [`MAX_NESTING`] bounds. Run them on a thread with a stack of [`STACK_BYTES`].
+
+mod builtin;
+pub mod core;
+mod indentation;
+mod lexer;
+mod lower;
+mod parser;
+mod scope;
+mod syntax;
+
+use fox_source::{Diagnostic, SourceFile, Span};
+
+/// How deep expressions may nest. Each `let … in`, `else` and chained operator is a level.
+pub const MAX_NESTING: u32 = 50_000;
+
+/// The most parameters of a function, and the most arguments of a call.
+pub const MAX_ARITY: usize = 4096;
+
+/// Enough stack to compile a program that nests [`MAX_NESTING`] deep.
+pub const STACK_BYTES: usize = 512 << 20;
+
+/// What the front end made of a file.
+pub struct Compilation {
+    /// Absent when any diagnostic is an error.
+    pub program: Option<core::Program>,
+    /// In source order.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+pub fn compile(file: &SourceFile) -> Compilation {
+    let tree = match lexer::tokenize(file).and_then(|tokens| parser::parse(file, &tokens)) {
+        Ok(tree) => tree,
+        Err(error) => return Compilation { program: None, diagnostics: vec![*error] },
+    };
+    let (program, mut diagnostics) = lower::lower(file, &tree);
+    diagnostics.extend(indentation::misleading_semicolons(file, &tree));
+    diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span.start);
+    let program = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(program);
+    Compilation { program, diagnostics }
+}
+
+fn nested_too_deep(span: Span) -> Diagnostic {
+    Diagnostic::error(format!("expressions nest more than {MAX_NESTING} levels deep"), span)
+        .label("the limit is reached here")
+        .help("move some of this into functions, or name its parts in one `let a = …, b = …`")
+}
