@@ -1,0 +1,80 @@
+//! Predecessors, dominators and loops. All rely on blocks being in reverse postorder.
+
+use smallvec::SmallVec;
+
+use crate::ssa::{BlockId, Function};
+
+pub type Predecessors = Vec<SmallVec<[BlockId; 2]>>;
+
+pub struct Cfg {
+    pub predecessors: Predecessors,
+    /// The dominator tree in preorder, each block with its depth. Every edge but a loop's leads to
+    /// a later block.
+    pub dominator_order: Vec<(BlockId, usize)>,
+}
+
+impl Cfg {
+    pub fn new(function: &Function) -> Cfg {
+        let predecessors = predecessors(function);
+        // One pass of Cooper, Harvey and Kennedy's algorithm is enough, as loops have one entry.
+        let mut parent = vec![BlockId(0); predecessors.len()];
+        let mut children = vec![SmallVec::<[BlockId; 2]>::new(); predecessors.len()];
+        for block in function.block_ids().skip(1) {
+            let earlier = predecessors[block.index()].iter().copied().filter(|&from| from < block);
+            let common = earlier.rev().reduce(|mut a, mut b| {
+                while a != b {
+                    let later = if a > b { &mut a } else { &mut b };
+                    *later = parent[later.index()];
+                }
+                a
+            });
+            parent[block.index()] = common.expect("every block is reachable");
+            children[parent[block.index()].index()].push(block);
+        }
+        let mut dominator_order = Vec::with_capacity(parent.len());
+        let mut pending = vec![(BlockId(0), 0)];
+        while let Some((block, depth)) = pending.pop() {
+            dominator_order.push((block, depth));
+            pending.extend(children[block.index()].iter().rev().map(|&child| (child, depth + 1)));
+        }
+        Cfg { predecessors, dominator_order }
+    }
+}
+
+pub fn predecessors(function: &Function) -> Predecessors {
+    let mut predecessors = vec![SmallVec::new(); function.blocks.len()];
+    for from in function.block_ids() {
+        for to in function[from].exit.successors() {
+            predecessors[to.index()].push(from);
+        }
+    }
+    predecessors
+}
+
+pub struct Loop {
+    pub header: BlockId,
+    /// The header, and each block from which it can be reached again without leaving the loop.
+    pub body: Vec<BlockId>,
+}
+
+/// Outer loops come before the loops inside them.
+pub fn loops(predecessors: &Predecessors) -> Vec<Loop> {
+    let mut last_seen_for = vec![None; predecessors.len()];
+    let mut loops = Vec::new();
+    for (header, entries) in (0..).map(BlockId).zip(predecessors) {
+        let mut pending: Vec<_> = entries.iter().copied().filter(|&from| from >= header).collect();
+        if pending.is_empty() {
+            continue;
+        }
+        let mut body = vec![header];
+        last_seen_for[header.index()] = Some(header);
+        while let Some(block) = pending.pop() {
+            if last_seen_for[block.index()].replace(header) != Some(header) {
+                body.push(block);
+                pending.extend(&predecessors[block.index()]);
+            }
+        }
+        loops.push(Loop { header, body });
+    }
+    loops
+}

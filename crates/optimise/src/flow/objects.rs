@@ -1,0 +1,202 @@
+//! Abstract objects: each stands for all that one allocation site makes, or several sites.
+
+use std::ops::RangeInclusive;
+
+use rustc_hash::FxHashMap;
+
+use super::types::{Accumulator, MAX_OBJECTS, ObjectSet, Type};
+use crate::ssa::{FunctionId, Instruction, Kind, Kinds, Op, Program, Range, Site, Value, Var};
+
+/// Elements from this index on share one type.
+const MAX_FIELDS: usize = 16;
+/// Closures of more functions than this share objects, which leaves the rest to tuples.
+const MAX_CLOSURE_OBJECTS: usize = MAX_OBJECTS / 2;
+
+pub struct Object {
+    pub size: Accumulator,
+    /// The last stands for all later elements too, so an array has only one.
+    pub fields: Vec<Accumulator>,
+    /// Whether any store may change each field.
+    pub changes: Vec<bool>,
+    /// For a closure, the functions that it may be of.
+    pub functions: Vec<FunctionId>,
+}
+
+pub struct Objects {
+    pub all: Vec<Object>,
+    pub tuples: ObjectSet,
+    pub closures: ObjectSet,
+    of_tuple: FxHashMap<(FunctionId, Var), usize>,
+    of_closure: Vec<Option<usize>>,
+}
+
+impl Objects {
+    pub fn new(program: &Program) -> Objects {
+        let mut objects = Objects {
+            all: Vec::new(),
+            tuples: ObjectSet::default(),
+            closures: ObjectSet::default(),
+            of_tuple: FxHashMap::default(),
+            of_closure: vec![None; program.functions.len()],
+        };
+        objects.add_closures(program);
+        objects.closures = (0..objects.all.len()).collect();
+        objects.add_tuples(program);
+        objects.tuples = (0..objects.all.len()).collect::<ObjectSet>() & !objects.closures;
+        objects
+    }
+
+    fn add_closures(&mut self, program: &Program) {
+        let made = program.functions.iter().flat_map(|function| {
+            let constants = function.blocks.iter().flat_map(|block| block.operands());
+            let constants = constants.filter_map(|value| match value {
+                Value::Function(id) => Some(id),
+                _ => None,
+            });
+            constants.chain(function.instructions().filter_map(|i| match i.op {
+                Op::Closure(id) => Some(id),
+                _ => None,
+            }))
+        });
+        let mut count = 0;
+        for id in made {
+            self.of_closure[id.index()].get_or_insert_with(|| {
+                let object = count % MAX_CLOSURE_OBJECTS;
+                count += 1;
+                if object == self.all.len() {
+                    self.all.push(Object::new());
+                }
+                self.all[object].functions.push(id);
+                object
+            });
+        }
+    }
+
+    /// Groups the sites as finely as the number of objects allows.
+    fn add_tuples(&mut self, program: &Program) {
+        let mut sites = Vec::new();
+        for id in program.function_ids() {
+            let made = program[id].instructions().filter(|i| matches!(i.op, Op::Tuple | Op::Array));
+            sites.extend(made.map(|instruction| (id, instruction)));
+        }
+        let first = self.all.len();
+        let groups = (0..).find_map(|coarseness| {
+            let mut groups = FxHashMap::default();
+            let group_of = |(position, &(_, instruction)): (usize, &(FunctionId, &Instruction))| {
+                let next = first + groups.len();
+                let key = group_key(program, position, instruction, coarseness);
+                Some(*groups.entry(key).or_insert(next)).filter(|&object| object < MAX_OBJECTS)
+            };
+            sites.iter().enumerate().map(group_of).collect::<Option<Vec<_>>>()
+        });
+        for ((function, instruction), object) in sites.into_iter().zip(groups.into_iter().flatten())
+        {
+            if object == self.all.len() {
+                self.all.push(Object::new());
+            }
+            let Object { fields, changes, .. } = &mut self.all[object];
+            fields.resize(fields.len().max(field_count(instruction)), Accumulator::EMPTY);
+            changes.resize(fields.len(), false);
+            self.of_tuple.insert((function, instruction.results[0]), object);
+        }
+    }
+
+    /// The object of the instruction that defines `var`.
+    pub fn of_tuple(&self, function: FunctionId, var: Var) -> usize {
+        self.of_tuple[&(function, var)]
+    }
+
+    pub fn closure_type(&self, function: FunctionId) -> Type {
+        Type::object(self.of_closure[function.index()].into_iter().collect())
+    }
+
+    pub fn anything(&self) -> Type {
+        Type { objects: self.tuples | self.closures, ..Type::IMMEDIATE }
+    }
+
+    /// Every value of a kind, and every other value.
+    pub fn split_by(&self, kind: Kind) -> [Type; 2] {
+        let all = self.anything();
+        match kind {
+            Kind::Number => [Type::number(Range::ALL), Type { numbers: Range::EMPTY, ..all }],
+            Kind::Boolean => [Type::BOOLEAN, Type { booleans: [false; 2], ..all }],
+            Kind::Tuple => [Type::object(self.tuples), Type { objects: self.closures, ..all }],
+            Kind::Function => [Type::object(self.closures), Type { objects: self.tuples, ..all }],
+        }
+    }
+
+    pub fn kinds(&self, of: Type) -> Kinds {
+        let lengths = self.tuples_in(of).map(|object| object.lengths());
+        let tuples = lengths.fold(Kinds::NONE, |kinds, lengths| {
+            kinds
+                | Kinds::PAIR.only_if(lengths.contains(2))
+                | Kinds::OTHER_TUPLE.only_if(lengths != Range::exactly(2))
+        });
+        tuples
+            | Kinds::NUMBER.only_if(!of.numbers.is_empty())
+            | Kinds::BOOLEAN.only_if(of.booleans != [false; 2])
+            | Kinds::CLOSURE.only_if(!(of.objects & self.closures).is_empty())
+    }
+
+    pub fn tuples_in(&self, of: Type) -> impl Iterator<Item = &Object> {
+        (of.objects & self.tuples).iter().map(|object| &self.all[object])
+    }
+
+    pub fn functions_in(&self, of: Type) -> impl Iterator<Item = FunctionId> {
+        (of.objects & self.closures).iter().flat_map(|object| &self.all[object].functions).copied()
+    }
+}
+
+impl Object {
+    fn new() -> Object {
+        Object {
+            size: Accumulator::EMPTY,
+            fields: Vec::new(),
+            changes: Vec::new(),
+            functions: Vec::new(),
+        }
+    }
+
+    pub fn lengths(&self) -> Range {
+        self.size.value.numbers
+    }
+
+    /// The fields that stand for the elements at `indices`.
+    pub fn fields_at(&self, indices: Range) -> RangeInclusive<usize> {
+        let indices = indices.meet(Range::new(0, i64::from(self.lengths().high) - 1));
+        if indices.is_empty() {
+            return RangeInclusive::new(1, 0);
+        }
+        let field = |index: i32| (index as usize).min(self.fields.len() - 1);
+        field(indices.low)..=field(indices.high)
+    }
+
+    pub fn element(&self, indices: Range) -> Type {
+        self.fields_at(indices).fold(Type::EMPTY, |all, field| all.join(self.fields[field].value))
+    }
+}
+
+fn field_count(allocation: &Instruction) -> usize {
+    if allocation.op == Op::Array { 1 } else { allocation.operands.len().min(MAX_FIELDS) }
+}
+
+/// Sites with equal keys share an object. The coarsest keys are few enough for any program.
+fn group_key(
+    program: &Program,
+    position: usize,
+    allocation: &Instruction,
+    coarseness: u32,
+) -> (usize, Option<usize>, Option<Value>) {
+    let origin = program.sites.origin(allocation.site);
+    let is_tuple = allocation.op == Op::Tuple;
+    let length = is_tuple.then(|| field_count(allocation));
+    let tag =
+        allocation.operands.first().copied().filter(|first| is_tuple && first.var().is_none());
+    match (coarseness, program.sites.get(origin)) {
+        (0, _) => (position, None, None),
+        (1, _) => (origin.0 as usize, length, tag),
+        (2, Site::Source { function, .. }) => (function.index(), length, tag),
+        (2 | 3, _) => (0, length, tag),
+        _ => (0, length, None),
+    }
+}
