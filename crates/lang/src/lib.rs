@@ -1,7 +1,7 @@
 //! The FOX front end: text in, [`core`] out. Knows no machine.
 //!
 //! The parser and every later walk recurse as deep as the source nests, which
-//! [`MAX_NESTING`] bounds. Run them on a thread with a stack of [`STACK_BYTES`].
+//! [`MAX_NESTING`] bounds. Run them on a thread with a stack of [`stack_bytes`].
 
 mod builtin;
 pub mod core;
@@ -20,8 +20,11 @@ pub const MAX_NESTING: u32 = 50_000;
 /// The most parameters of a function, and the most arguments of a call.
 pub const MAX_ARITY: usize = 4096;
 
-/// Enough stack to compile a program that nests [`MAX_NESTING`] deep.
-pub const STACK_BYTES: usize = 512 << 20;
+/// Enough stack to compile `file`, however it nests.
+pub fn stack_bytes(file: &SourceFile) -> usize {
+    const BYTES_PER_LEVEL: usize = 8 << 10;
+    (8 << 20) + BYTES_PER_LEVEL * file.text().len().min(MAX_NESTING as usize)
+}
 
 /// What the front end made of a file.
 pub struct Compilation {

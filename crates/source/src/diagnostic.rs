@@ -10,6 +10,15 @@ pub enum Severity {
     Warning,
 }
 
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+        }
+    }
+}
+
 /// Words attached to a place.
 #[derive(Clone, Debug)]
 pub struct Label {
@@ -60,6 +69,12 @@ impl Diagnostic {
 
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
+    }
+
+    /// The message and its line number, on one line.
+    pub fn render_briefly(&self, file: &SourceFile) -> String {
+        let line = file.line_number(self.primary.span.start);
+        format!("{}: {} at {}:{line}", self.severity.name(), self.message, file.name())
     }
 
     /// The message with its source lines. `coloured` adds ANSI styles.

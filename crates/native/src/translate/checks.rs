@@ -1,0 +1,154 @@
+//! Tests of values, for branches and for checks. What flow analysis ruled out is not tested for.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I32;
+use cranelift_codegen::ir::{self as clif, InstBuilder, TrapCode};
+use fox_heap::layout::{HEADED_BIT, HEADER_MASK, HEADER_TAG, NOT_TUPLE_BIT};
+use fox_heap::value::{NUMBER_MASK, POINTER_MASK, POINTER_TAG, Word};
+use fox_optimise::ssa::{Check, Kind, Kinds, SiteId, Test, Value};
+use fox_runtime::abi;
+use fox_runtime::image::Trap;
+
+use super::{Point, TRUSTED, Translator};
+
+/// The runtime tells traps apart by their addresses, so one code serves for all.
+pub const TRAP: TrapCode = TrapCode::unwrap_user(1);
+
+/// Among values that are not numbers, set only in booleans.
+const BOOLEAN_BIT: Word = 0b10;
+
+/// Holds when `value` is not zero, or when it is if `negated`.
+#[derive(Clone, Copy)]
+pub struct Condition {
+    value: clif::Value,
+    negated: bool,
+}
+
+impl Condition {
+    fn nonzero(value: clif::Value) -> Condition {
+        Condition { value, negated: false }
+    }
+
+    fn not(self) -> Condition {
+        Condition { negated: !self.negated, ..self }
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn test(&mut self, test: Test, operands: &[Value]) -> Condition {
+        match test {
+            Test::Equal => self.compare(IntCC::Equal, operands),
+            Test::Less => self.compare(IntCC::SignedLessThan, operands),
+            Test::Is(kind, possible) => self.is_kind(kind, possible, operands[0]),
+        }
+    }
+
+    pub(super) fn branch(&mut self, condition: Condition, [then, otherwise]: [clif::Block; 2]) {
+        let (nonzero, zero) = if condition.negated { (otherwise, then) } else { (then, otherwise) };
+        self.ins().brif(condition.value, nonzero, &[], zero, &[]);
+    }
+
+    pub(super) fn check(&mut self, check: Check, operands: &[Value], site: SiteId) {
+        let first = operands[0];
+        match check {
+            Check::Is(kind, possible) => {
+                let trap = match kind {
+                    Kind::Number => Trap::NotNumber,
+                    Kind::Boolean => Trap::NotBoolean,
+                    Kind::Tuple => Trap::NotTuple,
+                    Kind::Function => Trap::NotFunction,
+                };
+                let passes = self.is_kind(kind, possible, first);
+                self.require(passes, trap, operands, site);
+            }
+            Check::InBounds => {
+                // A negative index compares as a large one.
+                let passes = self.compare(IntCC::UnsignedLessThan, operands);
+                self.require(passes, Trap::Index, operands, site);
+            }
+            Check::Arity(given) => {
+                let descriptor = self.descriptor(first);
+                let arity = self.ins().load(I32, TRUSTED, descriptor, abi::ARITY_OFFSET as i32);
+                let passes = Condition::nonzero(self.ins().icmp_imm_u(
+                    IntCC::Equal,
+                    arity,
+                    i64::from(given),
+                ));
+                self.require(passes, Trap::Arity, &[first, Value::Number(given as i32)], site);
+            }
+            Check::ArraySize => {
+                let passes =
+                    self.compare(IntCC::SignedGreaterThanOrEqual, &[first, Value::Number(0)]);
+                self.require(passes, Trap::ArraySize, operands, site);
+            }
+            Check::Divisor | Check::Depth => {
+                let trap = if check == Check::Depth { Trap::TooDeep } else { Trap::DivisionByZero };
+                let number = self.narrow(first);
+                self.at_point(Point::Trap(site, trap), |this| this.ins().trapz(number, TRAP));
+            }
+        }
+    }
+
+    pub(super) fn overflow_if(&mut self, condition: clif::Value, site: SiteId) {
+        self.at_point(Point::Trap(site, Trap::Overflow), |this| this.ins().trapnz(condition, TRAP));
+    }
+
+    /// Traps unless the condition holds, with the operands that the message shows.
+    fn require(&mut self, condition: Condition, trap: Trap, operands: &[Value], site: SiteId) {
+        let (passed, failed) = (self.new_block(), self.cold_block());
+        self.branch(condition, [passed, failed]);
+        self.switch_to(failed);
+        let held = self.roots.held.clone();
+        self.post(operands);
+        self.roots.held = held;
+        self.at_point(Point::Trap(site, trap), |this| this.ins().trap(TRAP));
+        self.switch_to(passed);
+    }
+
+    fn compare(&mut self, how: IntCC, operands: &[Value]) -> Condition {
+        let (left, right) = (self.narrow(operands[0]), self.narrow(operands[1]));
+        Condition::nonzero(self.ins().icmp(how, left, right))
+    }
+
+    fn is_kind(&mut self, kind: Kind, possible: Kinds, value: Value) -> Condition {
+        let (word, wanted) = (self.narrow(value), Kinds::of(kind));
+        let others = possible - wanted;
+        match kind {
+            Kind::Number => self.has_bit(word, NUMBER_MASK).not(),
+            _ if others - Kinds::NUMBER == Kinds::NONE => self.has_bit(word, NUMBER_MASK),
+            Kind::Boolean if !others.intersects(Kinds::NUMBER) => self.has_bit(word, BOOLEAN_BIT),
+            Kind::Boolean => self.has_tag(word, POINTER_MASK, NUMBER_MASK | BOOLEAN_BIT),
+            _ if others == Kinds::BOOLEAN => self.has_bit(word, BOOLEAN_BIT).not(),
+            _ if !others.intersects(Kinds::POINTER) => {
+                self.has_tag(word, POINTER_MASK, POINTER_TAG)
+            }
+            _ if !possible.intersects(Kinds::OTHER_TUPLE) => {
+                let headed = if kind == Kind::Function { HEADED_BIT } else { 0 };
+                self.has_tag(word, HEADED_BIT | POINTER_MASK, headed | POINTER_TAG)
+            }
+            _ => self.is_kind_by_header(kind, value),
+        }
+    }
+
+    /// Reads a word of the mailbox in place of a header when the value is no pointer.
+    fn is_kind_by_header(&mut self, kind: Kind, value: Value) -> Condition {
+        let (word, pointer, stand_in) =
+            (self.narrow(value), self.wide(value), self.address(abi::MAILBOX));
+        let is_pointer = self.has_tag(word, POINTER_MASK, POINTER_TAG).value;
+        let readable = self.ins().select(is_pointer, pointer, stand_in);
+        let first = self.first_word(readable);
+        let tag = self.ins().band_imm_u(first, i64::from(NOT_TUPLE_BIT | HEADER_MASK));
+        let how = if kind == Kind::Function { IntCC::Equal } else { IntCC::NotEqual };
+        let fits = self.ins().icmp_imm_u(how, tag, i64::from(NOT_TUPLE_BIT | HEADER_TAG));
+        Condition::nonzero(self.ins().band(is_pointer, fits))
+    }
+
+    fn has_bit(&mut self, word: clif::Value, bit: Word) -> Condition {
+        Condition::nonzero(self.ins().band_imm_u(word, i64::from(bit)))
+    }
+
+    fn has_tag(&mut self, word: clif::Value, mask: Word, tag: Word) -> Condition {
+        let found = self.ins().band_imm_u(word, i64::from(mask));
+        Condition::nonzero(self.ins().icmp_imm_u(IntCC::Equal, found, i64::from(tag)))
+    }
+}

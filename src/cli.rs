@@ -1,0 +1,155 @@
+//! The commands and their options.
+
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// A compiler and runtime that you can see through
+#[derive(Parser)]
+#[command(version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a program
+    #[command(after_help = "Example:\n  fox run examples/primes.fox 100")]
+    Run(RunOptions),
+    /// Make a standalone executable
+    #[command(after_help = "Example:\n  fox build examples/primes.fox -o primes && ./primes 100")]
+    Build(BuildOptions),
+    /// Report compile errors and warnings
+    #[command(after_help = "Example:\n  fox check examples/*.fox")]
+    Check(CheckOptions),
+    /// Run test lists
+    #[command(after_help = "Example:\n  fox test examples/tests")]
+    Test(TestOptions),
+}
+
+#[derive(Args)]
+pub struct RunOptions {
+    #[command(flatten)]
+    pub source: SourceOptions,
+    /// What `input(0)`, `input(1)`, … yield: numbers, `true` or `false`
+    #[arg(value_name = "ARG", allow_negative_numbers = true)]
+    pub arguments: Vec<String>,
+    #[command(flatten)]
+    pub native: NativeOptions,
+    #[command(flatten)]
+    pub reports: ReportOptions,
+}
+
+#[derive(Args)]
+pub struct BuildOptions {
+    #[command(flatten)]
+    pub source: SourceOptions,
+    /// The executable to write
+    #[arg(short, long, value_name = "EXE")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub native: NativeOptions,
+    #[command(flatten)]
+    pub reports: ReportOptions,
+}
+
+#[derive(Args)]
+pub struct CheckOptions {
+    /// The programs, or `-` for standard input
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+    /// The language, where the extension does not tell
+    #[arg(long, ignore_case = true)]
+    pub language: Option<Language>,
+    /// How to print the findings
+    #[arg(long, default_value = "text")]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct TestOptions {
+    /// JSON test lists, or folders of them
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// How long one test may take
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
+    pub timeout: u32,
+    /// How to print the results
+    #[arg(long, default_value = "text")]
+    pub format: TestFormat,
+    #[command(flatten)]
+    pub native: NativeOptions,
+    /// Print how long the tests took, on standard error
+    #[arg(long)]
+    pub stats: bool,
+}
+
+#[derive(Args)]
+pub struct SourceOptions {
+    /// The program, or `-` for standard input
+    pub file: PathBuf,
+    /// The language, where the extension does not tell
+    #[arg(long, ignore_case = true)]
+    pub language: Option<Language>,
+}
+
+#[derive(Args)]
+pub struct NativeOptions {
+    /// Collect at every allocation, verify the heap, and poison what was freed
+    #[arg(long)]
+    pub gc_stress: bool,
+    /// The limit on heap and stack together, such as 512M [default: half of free memory, up to 4G]
+    #[arg(long, value_name = "SIZE", value_parser = memory_size)]
+    pub max_memory: Option<u64>,
+    /// Compile the program as it is written
+    #[arg(long, alias = "no-optimize")]
+    pub no_optimise: bool,
+}
+
+#[derive(Args)]
+pub struct ReportOptions {
+    /// Print compile time, run time, allocation and collections, on standard error
+    #[arg(long)]
+    pub stats: bool,
+    /// Print the optimiser's SSA after these passes, on standard error
+    #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_names())]
+    pub dump: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Language {
+    Fox,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum TestFormat {
+    Text,
+    Json,
+    Junit,
+}
+
+fn memory_size(text: &str) -> Result<u64, String> {
+    const LEAST: u64 = 1 << 20;
+    const MOST: u64 = 1 << 40;
+    match parse_size::Config::new().with_binary().parse_size(text) {
+        Ok(bytes @ LEAST..=MOST) => Ok(bytes),
+        Ok(_) => Err("the size must be from 1M to 1T".into()),
+        Err(_) => Err("expected a size such as 64M or 2G".into()),
+    }
+}
+
+fn pass_names() -> PossibleValuesParser {
+    let mut names = vec!["all", "last", "construct"];
+    for pass in fox_optimise::PIPELINE {
+        names.extend(Some(pass.name).filter(|name| !names.contains(name)));
+    }
+    names.into()
+}

@@ -1,0 +1,101 @@
+//! Reading what the user names, and writing so that a failure loses nothing.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use fox_source::{MAX_FILE_BYTES, SourceFile};
+
+use crate::cli::Language;
+
+const FOX_EXTENSIONS: [&str; 4] = ["fox", "gtr", "fdl", "egg"];
+const STANDARD_INPUT: &str = "-";
+
+pub fn language_of(path: &Path) -> Option<Language> {
+    FOX_EXTENSIONS.iter().any(|extension| has_extension(path, extension)).then_some(Language::Fox)
+}
+
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// Reads a program, whose language must be given or follow from its name.
+pub fn read_program(path: &Path, language: Option<Language>) -> Result<SourceFile> {
+    let is_known = language.or(language_of(path)).is_some();
+    ensure!(
+        is_known || path != STANDARD_INPUT,
+        "standard input has no extension to tell its language: add `--language fox`"
+    );
+    let file = read_text(path)?;
+    ensure!(
+        is_known,
+        "cannot tell the language of `{}`: its name should end in .{}, or add `--language fox`",
+        path.display(),
+        FOX_EXTENSIONS.join(", .")
+    );
+    Ok(file)
+}
+
+pub fn read_text(path: &Path) -> Result<SourceFile> {
+    let (mut bytes, limit) = (Vec::new(), MAX_FILE_BYTES as u64 + 1);
+    let (name, read) = if path == STANDARD_INPUT {
+        ("<stdin>".into(), io::stdin().take(limit).read_to_end(&mut bytes))
+    } else {
+        (
+            path.to_string_lossy(),
+            File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)),
+        )
+    };
+    read.with_context(|| format!("cannot read `{name}`"))?;
+    ensure!(
+        bytes.len() <= MAX_FILE_BYTES,
+        "`{name}` is larger than the limit of {} MiB",
+        MAX_FILE_BYTES >> 20
+    );
+    Ok(SourceFile::from_bytes(name, &bytes))
+}
+
+/// Refuses an output that is the input, under any name, or that looks like another program's source.
+pub fn protect_sources(input: &Path, output: &Path) -> Result<()> {
+    let handle = if input == STANDARD_INPUT {
+        same_file::Handle::stdin()
+    } else {
+        same_file::Handle::from_path(input)
+    };
+    // Opening anything but a plain file, such as a named pipe, could wait for ever.
+    if !output.is_file() {
+        return Ok(());
+    }
+    if handle
+        .is_ok_and(|input| same_file::Handle::from_path(output).is_ok_and(|output| input == output))
+    {
+        bail!("`{}` is the program itself: give `-o` another name", output.display());
+    }
+    ensure!(
+        language_of(output).is_none(),
+        "`{}` looks like a program's source: give `-o` another name",
+        output.display()
+    );
+    Ok(())
+}
+
+/// Replaces the file whole or not at all. `mode` is subject to the umask.
+pub fn write_whole(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
+    let write = || -> io::Result<()> {
+        // A link stays a link, and a device such as /dev/null stays a device.
+        let target = fs::canonicalize(path).unwrap_or(path.into());
+        if target.exists() && !target.is_file() {
+            return fs::write(target, bytes);
+        }
+        let folder = target.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+        fs::metadata(folder)?;
+        let mut draft = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(mode))
+            .tempfile_in(folder)?;
+        draft.as_file_mut().write_all(bytes)?;
+        draft.persist(target).map(drop).map_err(|failed| failed.error)
+    };
+    write().with_context(|| format!("cannot write `{}`", path.display()))
+}

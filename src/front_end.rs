@@ -1,0 +1,38 @@
+//! Running the FOX front end, and showing what it found.
+
+use anyhow::{Context, Result};
+use fox_lang::core::Program;
+use fox_source::{Diagnostic, SourceFile};
+
+use crate::terminal;
+
+/// Later findings get one line each, since drawing the source takes time in the length of its lines.
+const SHOWN_IN_FULL: usize = 100;
+
+/// Runs `work` on a stack that is deep enough for any walk over `file`.
+pub fn with_stack_for<T: Send>(file: &SourceFile, work: impl FnOnce() -> T + Send) -> Result<T> {
+    std::thread::scope(|scope| {
+        let builder = std::thread::Builder::new().stack_size(fox_lang::stack_bytes(file));
+        let thread = builder
+            .spawn_scoped(scope, work)
+            .context("out of memory: cannot start the compiler")?;
+        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+/// Shows any errors and warnings, and returns the program if there was no error.
+pub fn compile(file: &SourceFile) -> Option<Program> {
+    let compilation = fox_lang::compile(file);
+    show(file, &compilation.diagnostics);
+    compilation.program
+}
+
+fn show(file: &SourceFile, diagnostics: &[Diagnostic]) {
+    let render = |(position, diagnostic): (usize, &Diagnostic)| match position {
+        ..SHOWN_IN_FULL => diagnostic.render(file, true) + "\n\n",
+        _ => diagnostic.render_briefly(file) + "\n",
+    };
+    if !diagnostics.is_empty() {
+        terminal::complain(diagnostics.iter().enumerate().map(render).collect::<String>());
+    }
+}

@@ -1,0 +1,68 @@
+//! `fox run` and `fox build`, for native code.
+
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use fox_native::{Image, Settings};
+use fox_optimise::{PIPELINE, ssa};
+use fox_source::SourceFile;
+
+use crate::cli::{BuildOptions, NativeOptions, ReportOptions, RunOptions};
+use crate::{files, front_end, terminal};
+
+pub fn run(options: RunOptions) -> Result<ExitCode> {
+    let file = files::read_program(&options.source.file, options.source.language)?;
+    let Some((image, time)) = compile(&file, &options.native, &options.reports)? else {
+        return Ok(ExitCode::FAILURE);
+    };
+    fox_native::run(image, options.arguments, options.reports.stats.then_some(time))
+}
+
+pub fn build(options: BuildOptions) -> Result<ExitCode> {
+    files::protect_sources(&options.source.file, &options.output)?;
+    let file = files::read_program(&options.source.file, options.source.language)?;
+    let Some((image, time)) = compile(&file, &options.native, &options.reports)? else {
+        return Ok(ExitCode::FAILURE);
+    };
+    files::write_whole(&options.output, &fox_native::executable(&image), 0o777)?;
+    if options.reports.stats {
+        terminal::complain(format_args!(
+            "compile time  {time:.2?}\nmachine code  {} bytes\n",
+            image.code.len()
+        ));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Returns `None` once it has shown the program's errors.
+fn compile(
+    file: &SourceFile,
+    options: &NativeOptions,
+    reports: &ReportOptions,
+) -> Result<Option<(Image, Duration)>> {
+    let started = Instant::now();
+    let optimised = front_end::with_stack_for(file, || {
+        let passes = if options.no_optimise { &[] } else { PIPELINE };
+        let observe = |pass: &str, program: &ssa::Program| after_pass(pass, program, &reports.dump);
+        front_end::compile(file).map(|core| fox_optimise::optimise(&core, passes, observe))
+    })?;
+    let Some(program) = optimised else { return Ok(None) };
+    if reports.dump.iter().any(|name| name == "last") {
+        terminal::complain(&program);
+    }
+    let settings = Settings { gc_stress: options.gc_stress, max_memory: options.max_memory };
+    Ok(Some((fox_native::compile(&program, file, settings)?, started.elapsed())))
+}
+
+/// A debug build, as the tests use, verifies every pass. So does any build that is asked to dump.
+fn after_pass(pass: &str, program: &ssa::Program, dumped: &[String]) {
+    if dumped.iter().any(|name| name == pass || name == "all") {
+        terminal::complain(format_args!("// after {pass}\n{program}\n"));
+    }
+    if (cfg!(debug_assertions) || !dumped.is_empty())
+        && let Err(fault) = ssa::verify(program)
+    {
+        panic!("the pass `{pass}` made faulty SSA {fault}");
+    }
+}
