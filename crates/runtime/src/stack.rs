@@ -132,7 +132,7 @@ impl Stack {
     #[inline]
     fn cached_call(&mut self, return_address: usize) -> Option<usize> {
         let cached = self.cache[return_address % CACHED_CALLS] as usize;
-        if self.image.calls[cached].return_offset as usize
+        if self.image.calls.get(cached)?.return_offset as usize
             == return_address.wrapping_sub(abi::CODE.start as usize)
         {
             return Some(cached);
