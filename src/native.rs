@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use fox_native::{Image, Settings};
-use fox_optimise::{PIPELINE, ssa};
+use fox_optimise::{PIPELINE, UNOPTIMISED, ssa};
 use fox_source::SourceFile;
 
 use crate::cli::{BuildOptions, NativeOptions, ReportOptions, RunOptions};
@@ -43,7 +43,7 @@ fn compile(
 ) -> Result<Option<(Image, Duration)>> {
     let started = Instant::now();
     let optimised = front_end::with_stack_for(file, || {
-        let passes = if options.no_optimise { &[] } else { PIPELINE };
+        let passes = if options.no_optimise { UNOPTIMISED } else { PIPELINE };
         let observe = |pass: &str, program: &ssa::Program| after_pass(pass, program, &reports.dump);
         front_end::compile(file).map(|core| fox_optimise::optimise(&core, passes, observe))
     })?;

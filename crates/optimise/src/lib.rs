@@ -26,6 +26,8 @@ const SIMPLIFY: Pass =
 const PROMOTE: Pass =
     pass("promote", |program| program.live_functions_mut().for_each(passes::promote));
 const REUSE: Pass = pass("reuse", |program| program.live_functions_mut().for_each(passes::reuse));
+const DEMOTE: Pass =
+    pass("demote", |program| program.live_functions_mut().for_each(passes::demote));
 const FLOW: Pass = pass("flow", flow::flow);
 const LOOPS: Pass = pass("loops", passes::loops);
 const SPECIALISE: Pass = pass("specialise", passes::specialise);
@@ -38,11 +40,14 @@ const UNROLL: Pass = pass("unroll", passes::unroll_recursion);
 /// Inlining uncovers callees for flow analysis, which uncovers more to inline, so both repeat.
 #[rustfmt::skip]
 pub const PIPELINE: &[Pass] = &[
-    SIMPLIFY, PROMOTE, LOOPS, SPECIALISE, INLINE, REUSE, FLOW,
+    SIMPLIFY, DEMOTE, PROMOTE, LOOPS, SPECIALISE, INLINE, REUSE, FLOW,
     LOOPS, SPECIALISE, INLINE, REUSE, FLOW, PROMOTE, UNBOX, PARAMETERS,
     LOOPS, INLINE, REUSE, FLOW, PROMOTE, UNBOX, PARAMETERS,
-    HOIST, INLINE, UNROLL, REUSE, FLOW, PARAMETERS,
+    HOIST, INLINE, UNROLL, REUSE, FLOW, PARAMETERS, DEMOTE,
 ];
+
+/// What runs when the optimiser is off: only what keeps compile time in bounds.
+pub const UNOPTIMISED: &[Pass] = &[DEMOTE];
 
 /// Makes SSA and runs `passes` on it. `observe` sees it at first, as `construct`, and after each.
 pub fn optimise(

@@ -16,8 +16,9 @@ use crate::ssa::{
 /// A callee is walked at its call, so that a long chain of calls takes one pass, but only so deep.
 const MAX_NESTED_WALKS: u32 = 100;
 /// How much work the analysis may do for each unit of code before it settles for knowing little.
-const WORK_PER_UNIT: usize = 150;
+const WORK_PER_UNIT: usize = 40;
 const WORK_FOR_ANY_PROGRAM: usize = 1_000_000;
+const WORK_PER_CALLEE: usize = 8;
 
 pub struct Summary {
     pub objects: Objects,
@@ -242,7 +243,7 @@ impl Solver<'_> {
     ) -> Callees {
         let callees = self.summary.callees(callee, operands, facts);
         let mut arguments = self.types(facts, operands);
-        self.spend(callees.len());
+        self.spend(WORK_PER_CALLEE * callees.len());
         for &function in &callees {
             if callee == Callee::Closure {
                 arguments[0] = self.summary.objects.closure_type(function);

@@ -1,6 +1,7 @@
 //! One file for each rewriting of SSA. A pass leaves each function that it changes simplified.
 
 mod dead_code;
+mod demote;
 mod hoist;
 mod inline;
 mod loops;
@@ -15,6 +16,7 @@ mod thread;
 mod unbox;
 mod unroll;
 
+pub use demote::demote;
 pub use hoist::hoist_base_cases;
 pub use inline::inline;
 pub use loops::loops;

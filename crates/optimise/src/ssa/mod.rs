@@ -281,6 +281,13 @@ impl Block {
         inner.chain(&mut self.exit.operands)
     }
 
+    /// What is used and what is defined: by the block's start, by each instruction, and by its exit.
+    pub fn steps(&self) -> impl Iterator<Item = (&[Value], &[Var])> {
+        let inner = self.instructions.iter().map(|i| (&i.operands[..], &i.results[..]));
+        let (start, exit) = ((&[][..], &self.parameters[..]), (&self.exit.operands[..], &[][..]));
+        [start].into_iter().chain(inner).chain([exit])
+    }
+
     pub fn definitions(&self) -> impl Iterator<Item = Var> {
         let results = self.instructions.iter().flat_map(|instruction| &instruction.results);
         self.parameters.iter().chain(results).copied()

@@ -61,9 +61,7 @@ fn verify_definitions(function: &Function) -> Result<(), String> {
         for to in block.exit.successors() {
             require!(*to > id || path.contains(to), "b{} enters a loop from the side", id.0);
         }
-        let inner = block.instructions.iter().map(|i| (&i.operands[..], &i.results[..]));
-        let steps = [(&[][..], &block.parameters[..])].into_iter().chain(inner);
-        for (uses, definitions) in steps.chain([(&block.exit.operands[..], &[][..])]) {
+        for (uses, definitions) in block.steps() {
             for var in uses.iter().copied().filter_map(Value::var) {
                 let in_scope = |&(home, depth): &(_, usize)| path.get(depth) == Some(&home);
                 let home = defined_in.get(var.index()).copied().flatten();
