@@ -72,8 +72,11 @@ fn indent(file: &SourceFile, line: u32) -> (u32, usize) {
 }
 
 fn warning(else_keyword: Span, semicolon: Span, next: Span) -> Diagnostic {
-    Diagnostic::warning("this `;` does not end the `else`, as the indentation suggests", semicolon)
-        .related(else_keyword, "this branch reaches as far as it can")
-        .related(Span { end: next.start + 1, ..next }, "so this runs only when the test is false")
-        .help("to run it in both cases, write `(if …: … else: …);` in brackets; if not, indent it")
+    Diagnostic::warning(
+        "the indentation suggests that this `;` ends the `else`, but it does not",
+        semicolon,
+    )
+    .related(else_keyword, "this branch reaches as far as it can")
+    .related(Span { end: next.start + 1, ..next }, "so this runs only when the test is false")
+    .help("to run it in both cases, write `(if …: … else: …);` in brackets; if not, indent it")
 }

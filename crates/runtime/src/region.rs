@@ -22,7 +22,9 @@ impl Region {
     /// Maps everything, with room for an old space of `old_bytes`.
     pub fn load_image(image: &Image, old_bytes: u64) -> io::Result<(Region, Regions)> {
         let map = |range: Range<Address>| Mapping::at(range.start as usize..range.end as usize);
-        let old_end = (u64::from(abi::OLD_SPACE.start) + old_bytes).min(abi::OLD_SPACE.end.into());
+        // A minor collection may add a whole nursery before anyone can ask whether that fits.
+        let old_end = (u64::from(abi::OLD_SPACE.start) + old_bytes + abi::NURSERY.len() as u64)
+            .min(abi::OLD_SPACE.end.into());
         let old = abi::OLD_SPACE.start..old_end.next_multiple_of(HUGE_PAGE_BYTES as u64) as Address;
         let statics = abi::DESCRIPTORS.start..abi::descriptor(image.functions.len() as u32).address;
         map(abi::MAILBOX..statics.end)?;
