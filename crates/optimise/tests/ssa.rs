@@ -3,6 +3,8 @@
 use fox_optimise::ssa::{Arithmetic, BlockId, Exit, Function, Range, Value, Var, verify};
 use fox_source::SourceFile;
 
+type Exact = fn(i64, i64) -> Option<i64>;
+
 #[test]
 fn a_range_holds_every_result() {
     let Range { low: min, high: max } = Range::ALL;
@@ -15,7 +17,7 @@ fn a_range_holds_every_result() {
     };
     let members =
         |range: Range| numbers.into_iter().filter(move |&n| range.contains(n)).map(i64::from);
-    let operators: [(_, fn(i64, i64) -> Option<i64>); 5] = [
+    let operators: [(_, Exact); 5] = [
         (Arithmetic::Add, i64::checked_add),
         (Arithmetic::Subtract, i64::checked_sub),
         (Arithmetic::Multiply, i64::checked_mul),
