@@ -165,6 +165,15 @@ impl Lowerer<'_> {
             NodeKind::Boolean(_) | NodeKind::Not(_) | NodeKind::Binary(..) => Some(Kind::Boolean),
             NodeKind::Tuple(_) => Some(Kind::Tuple),
             NodeKind::Lambda(_) => Some(Kind::Function),
+            NodeKind::Call(callee, _) => {
+                // No program can bind a reserved name, so scopes need not be asked.
+                let NodeKind::Name(name) = self.tree[callee].kind else { return None };
+                match builtin::find(name.text).filter(|signature| signature.reserved)?.builtin {
+                    Builtin::Add1 | Builtin::Sub1 => Some(Kind::Number),
+                    Builtin::Is(_) => Some(Kind::Boolean),
+                    _ => None,
+                }
+            }
             _ => None,
         }
     }
