@@ -1,0 +1,68 @@
+//! How many words a caller pushes for each callee.
+//!
+//! The caller pops what it pushed, so a tail call has only the old arguments' room for the new
+//! ones. Procedures that tail calls link therefore form a group, and every call into the group
+//! pushes as many words as its widest member takes. The indirect calls of one arity, and all that
+//! they could reach, are in one group too.
+
+use crate::operation::ProcedureId;
+use crate::procedure::{Call, Callee, Module, Statement};
+
+/// Its nodes are the procedures, and then one for each arity of an indirect call.
+pub struct ArgumentAreas {
+    procedures: usize,
+    words: Vec<u32>,
+}
+
+impl ArgumentAreas {
+    pub fn new(module: &Module) -> ArgumentAreas {
+        let procedures = module.procedures.len();
+        let own_words = module.procedures.iter().map(|procedure| procedure.parameters).collect();
+        let mut areas = ArgumentAreas { procedures, words: own_words };
+        let mut links = Vec::new();
+        for (node, procedure) in module.procedures.iter().enumerate() {
+            links.extend(procedure.indirect_arity.map(|arity| (node, procedures + arity as usize)));
+            for step in &procedure.body {
+                if let Statement::Call(call) = &step.statement {
+                    let callee = areas.node(call);
+                    links.push((if call.tail { node } else { callee }, callee));
+                }
+            }
+        }
+        let nodes = links.iter().map(|&(_, callee)| callee + 1).fold(procedures, usize::max);
+        areas.words.extend(0..(nodes - procedures) as u32);
+
+        let mut leaders: Vec<usize> = (0..nodes).collect();
+        for (first, second) in links {
+            let (first, second) = (leader(&mut leaders, first), leader(&mut leaders, second));
+            leaders[first] = second;
+            areas.words[second] = areas.words[second].max(areas.words[first]);
+        }
+        areas.words = (0..nodes).map(|node| areas.words[leader(&mut leaders, node)]).collect();
+        areas
+    }
+
+    pub fn of_procedure(&self, id: ProcedureId) -> u32 {
+        self.words[id.0 as usize]
+    }
+
+    pub fn of_call(&self, call: &Call) -> u32 {
+        self.words[self.node(call)]
+    }
+
+    fn node(&self, call: &Call) -> usize {
+        match call.callee {
+            Callee::Direct(id) => id.0 as usize,
+            Callee::Indirect { .. } => self.procedures + call.arguments.len(),
+        }
+    }
+}
+
+/// Union-find, with path halving.
+fn leader(leaders: &mut [usize], mut node: usize) -> usize {
+    while leaders[node] != node {
+        leaders[node] = leaders[leaders[node]];
+        node = leaders[node];
+    }
+    node
+}

@@ -1,0 +1,153 @@
+//! Bytes to micro-operations.
+
+use iced_x86::{ConditionCode, Decoder, DecoderOptions, Instruction, Mnemonic, OpKind, Register};
+
+use super::{EAX, EDX, ESP};
+use crate::micro::{Address, Binary, Condition, MicroOp, Reg, Shift, Value};
+
+pub fn decode(bytes: &[u8], address: u32, out: &mut Vec<MicroOp>) -> Option<usize> {
+    let instruction = Decoder::with_ip(32, bytes, address.into(), DecoderOptions::NONE).decode();
+    Translation { instruction, out }.translate()?;
+    Some(instruction.len())
+}
+
+/// Yields `None` for an instruction or an operand that the simulator does not have.
+struct Translation<'a> {
+    instruction: Instruction,
+    out: &'a mut Vec<MicroOp>,
+}
+
+impl Translation<'_> {
+    fn translate(&mut self) -> Option<()> {
+        let last = match self.instruction.mnemonic() {
+            Mnemonic::Mov => match (self.instruction.op0_kind(), self.instruction.op1_kind()) {
+                (OpKind::Memory, _) => {
+                    MicroOp::Store { address: self.word()?, from: self.value(1)? }
+                }
+                (_, OpKind::Memory) => {
+                    MicroOp::Load { to: self.register(0)?, address: self.word()? }
+                }
+                _ => MicroOp::Move { to: self.register(0)?, from: self.value(1)? },
+            },
+            Mnemonic::Lea => MicroOp::AddressOf { to: self.register(0)?, address: self.address()? },
+            Mnemonic::Add => MicroOp::Add(self.update()?),
+            Mnemonic::Sub => MicroOp::Subtract(self.update()?),
+            Mnemonic::And => MicroOp::And(self.update()?),
+            Mnemonic::Cmp => MicroOp::Subtract(self.binary(Reg::TEMPORARY, 0)?),
+            Mnemonic::Test => MicroOp::And(self.binary(Reg::TEMPORARY, 0)?),
+            Mnemonic::Imul => {
+                let first_factor = self.instruction.op_count().checked_sub(2)?;
+                MicroOp::Multiply(self.binary(self.register(0)?, first_factor)?)
+            }
+            Mnemonic::Shl => self.shift(Shift::Left)?,
+            Mnemonic::Shr => self.shift(Shift::Right)?,
+            Mnemonic::Sar => self.shift(Shift::RightSigned)?,
+            Mnemonic::Cdq => MicroOp::Sign { to: EDX, from: EAX },
+            Mnemonic::Idiv => MicroOp::Divide { high: EDX, low: EAX, divisor: self.loaded(0)? },
+            Mnemonic::Push => MicroOp::Push { stack: ESP, from: self.value(0)? },
+            Mnemonic::Pop if self.instruction.op0_kind() == OpKind::Memory => {
+                self.out.push(MicroOp::Pop { stack: ESP, to: Reg::TEMPORARY });
+                MicroOp::Store { address: self.word()?, from: Reg::TEMPORARY.into() }
+            }
+            Mnemonic::Pop => MicroOp::Pop { stack: ESP, to: self.register(0)? },
+            Mnemonic::Call => {
+                let (jump, from) = (self.jump()?, Value::constant(self.instruction.next_ip32()));
+                self.out.push(MicroOp::Push { stack: ESP, from });
+                jump
+            }
+            Mnemonic::Jmp => self.jump()?,
+            Mnemonic::Ret if self.instruction.op_count() == 0 => {
+                self.out.push(MicroOp::Pop { stack: ESP, to: Reg::TEMPORARY });
+                MicroOp::JumpTo { target: Reg::TEMPORARY }
+            }
+            Mnemonic::Nop => MicroOp::Move { to: Reg::TEMPORARY, from: Value::constant(0) },
+            _ => MicroOp::Branch { condition: self.condition()?, target: self.near_target()? },
+        };
+        self.out.push(last);
+        Some(())
+    }
+
+    fn update(&mut self) -> Option<Binary> {
+        self.binary(self.register(0)?, 0)
+    }
+
+    fn binary(&mut self, to: Reg, first: u32) -> Option<Binary> {
+        Some(Binary { to, left: self.loaded(first)?, right: self.value(first + 1)? })
+    }
+
+    fn shift(&self, direction: Shift) -> Option<MicroOp> {
+        let by = self.instruction.try_immediate(1).ok().filter(|by| (1..32).contains(by))? as u8;
+        Some(MicroOp::Shift { direction, register: self.register(0)?, by })
+    }
+
+    fn jump(&mut self) -> Option<MicroOp> {
+        Some(match self.near_target() {
+            Some(target) => MicroOp::Jump { target },
+            None => MicroOp::JumpTo { target: self.loaded(0)? },
+        })
+    }
+
+    fn near_target(&self) -> Option<u32> {
+        (self.instruction.op0_kind() == OpKind::NearBranch32)
+            .then(|| self.instruction.near_branch32())
+    }
+
+    fn condition(&self) -> Option<Condition> {
+        Some(match self.instruction.condition_code() {
+            _ if !self.instruction.is_jcc_short_or_near() => return None,
+            ConditionCode::o => Condition::Overflow,
+            ConditionCode::e => Condition::Equal,
+            ConditionCode::ne => Condition::NotEqual,
+            ConditionCode::l => Condition::Less,
+            ConditionCode::le => Condition::LessOrEqual,
+            ConditionCode::g => Condition::Greater,
+            ConditionCode::ge => Condition::GreaterOrEqual,
+            ConditionCode::be => Condition::BelowOrEqual,
+            ConditionCode::ae => Condition::AboveOrEqual,
+            _ => return None,
+        })
+    }
+
+    fn value(&mut self, operand: u32) -> Option<Value> {
+        match self.instruction.op_kind(operand) {
+            OpKind::Immediate32 | OpKind::Immediate8to32 => {
+                Some(Value::constant(self.instruction.immediate(operand) as u32))
+            }
+            _ => self.loaded(operand).map(Value::from),
+        }
+    }
+
+    /// The register that holds an operand, after loading it if it is in memory.
+    fn loaded(&mut self, operand: u32) -> Option<Reg> {
+        if self.instruction.op_kind(operand) != OpKind::Memory {
+            return self.register(operand);
+        }
+        self.out.push(MicroOp::Load { to: Reg::TEMPORARY, address: self.word()? });
+        Some(Reg::TEMPORARY)
+    }
+
+    fn register(&self, operand: u32) -> Option<Reg> {
+        let is_register = self.instruction.op_kind(operand) == OpKind::Register;
+        general(self.instruction.op_register(operand)).filter(|_| is_register)
+    }
+
+    /// The address of the memory operand, which must be a word.
+    fn word(&self) -> Option<Address> {
+        self.address().filter(|_| self.instruction.memory_size().size() == 4)
+    }
+
+    fn address(&self) -> Option<Address> {
+        let or_zero =
+            |register| if register == Register::None { Some(Reg::ZERO) } else { general(register) };
+        Some(Address {
+            base: or_zero(self.instruction.memory_base())?,
+            index: or_zero(self.instruction.memory_index())?,
+            shift: self.instruction.memory_index_scale().trailing_zeros() as u8,
+            offset: self.instruction.memory_displacement32(),
+        })
+    }
+}
+
+fn general(register: Register) -> Option<Reg> {
+    register.is_gpr32().then(|| Reg(register.number() as u8))
+}

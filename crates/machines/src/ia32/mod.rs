@@ -1,0 +1,98 @@
+//! IA-32: the 32-bit integer instructions that compiled code needs.
+
+mod decode;
+mod encode;
+mod print;
+mod select;
+
+use fox_frames::operation::{Register, Target};
+use fox_frames::routine::{Place, Program};
+use fox_source::SourceFile;
+
+use crate::listing::Listing;
+use crate::micro::{Condition, Reg};
+use crate::{Machine, Site};
+pub use encode::assemble;
+pub use print::Syntax;
+
+pub static MACHINE: Machine = Machine {
+    register_names: &REGISTER_NAMES,
+    program_counter_name: "eip",
+    register,
+    decode: decode::decode,
+    instruction_text,
+};
+
+/// In the order of their encodings.
+const REGISTER_NAMES: [&str; 8] = ["eax", "ecx", "edx", "ebx", "esp", "ebp", "esi", "edi"];
+const EAX: Reg = Reg(0);
+const ECX: Reg = Reg(1);
+const EDX: Reg = Reg(2);
+const ESP: Reg = Reg(4);
+const EBP: Reg = Reg(5);
+const ESI: Reg = Reg(6);
+
+/// The collector must take a code address for a number.
+const CODE_ALIGNMENT: u32 = 2;
+
+/// An instruction with its names still in it. Operands stand in Intel's order.
+#[derive(Clone, Copy, Debug)]
+enum Instruction {
+    Binary(Binary, Place, Place),
+    Unary(Unary, Place),
+    /// `jmp`, or a conditional jump.
+    Jump(Option<Condition>, Target),
+    Call(Target),
+    Cdq,
+    Ret,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Binary {
+    Mov,
+    Lea,
+    Add,
+    Sub,
+    And,
+    Cmp,
+    Test,
+    Imul,
+    Shl,
+    Shr,
+    Sar,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Unary {
+    Push,
+    Pop,
+    Idiv,
+    Call,
+    Jmp,
+}
+
+/// The program as text for an assembler.
+pub fn listing<'a>(
+    program: &'a Program,
+    file: &'a SourceFile,
+    syntax: Syntax,
+) -> impl std::fmt::Display {
+    Listing { program, file, dialect: syntax }
+}
+
+fn register(job: Register) -> Reg {
+    match job {
+        Register::Result => EAX,
+        Register::Second => ECX,
+        Register::Scratch => EDX,
+        Register::HeapPointer => ESI,
+        Register::FramePointer => EBP,
+        Register::StackPointer => ESP,
+    }
+}
+
+fn instruction_text(program: &Program, site: Site) -> String {
+    let line = &program.routines[site.routine as usize].lines[site.line as usize];
+    let instruction = select::select(&line.operation).nth(site.position as usize);
+    instruction.map_or("nop".into(), |instruction| Syntax::Nasm.instruction(program, instruction))
+}

@@ -1,0 +1,74 @@
+//! The instructions for each operation.
+
+use fox_frames::operation::{self, Operation, Operator, Register, Target};
+use fox_frames::routine::Place;
+
+use super::{Binary, Instruction, Unary};
+use crate::micro::Condition;
+
+pub fn select(operation: &Operation<Place>) -> impl Iterator<Item = Instruction> + use<> {
+    let one = |instruction| [Some(instruction), None];
+    let instructions = match *operation {
+        Operation::Move { to, from } => one(Instruction::Binary(Binary::Mov, to, from)),
+        Operation::AddressOf { to, of } => {
+            one(Instruction::Binary(Binary::Lea, Place::Register(to), of))
+        }
+        Operation::Compute { operator, to, operand, overflow } => [
+            Some(Instruction::Binary(mnemonic(operator), Place::Register(to), operand)),
+            overflow.map(|target| Instruction::Jump(Some(Condition::Overflow), target)),
+        ],
+        Operation::Divide => {
+            [Instruction::Cdq, Instruction::Unary(Unary::Idiv, Place::Register(Register::Second))]
+                .map(Some)
+        }
+        Operation::Branch { condition, left, right, target } => {
+            let (comparison, condition) = comparison(condition);
+            [
+                Instruction::Binary(comparison, left, right),
+                Instruction::Jump(Some(condition), target),
+            ]
+            .map(Some)
+        }
+        Operation::Label(_) => [None, None],
+        Operation::Jump(target) => one(Instruction::Jump(None, target)),
+        Operation::JumpTo(register) => {
+            one(Instruction::Unary(Unary::Jmp, Place::Register(register)))
+        }
+        Operation::Push(place) => one(Instruction::Unary(Unary::Push, place)),
+        Operation::Pop(place) => one(Instruction::Unary(Unary::Pop, place)),
+        Operation::Call(symbol) => one(Instruction::Call(Target::Symbol(symbol))),
+        Operation::CallTo(register) => {
+            one(Instruction::Unary(Unary::Call, Place::Register(register)))
+        }
+        Operation::Return => one(Instruction::Ret),
+    };
+    instructions.into_iter().flatten()
+}
+
+fn mnemonic(operator: Operator) -> Binary {
+    match operator {
+        Operator::Add => Binary::Add,
+        Operator::Subtract => Binary::Sub,
+        Operator::Multiply => Binary::Imul,
+        Operator::And => Binary::And,
+        Operator::ShiftLeft => Binary::Shl,
+        Operator::ShiftRight => Binary::Shr,
+        Operator::ShiftRightSigned => Binary::Sar,
+    }
+}
+
+fn comparison(condition: operation::Condition) -> (Binary, Condition) {
+    use operation::Condition as Wanted;
+    match condition {
+        Wanted::Equal => (Binary::Cmp, Condition::Equal),
+        Wanted::NotEqual => (Binary::Cmp, Condition::NotEqual),
+        Wanted::Less => (Binary::Cmp, Condition::Less),
+        Wanted::LessOrEqual => (Binary::Cmp, Condition::LessOrEqual),
+        Wanted::Greater => (Binary::Cmp, Condition::Greater),
+        Wanted::GreaterOrEqual => (Binary::Cmp, Condition::GreaterOrEqual),
+        Wanted::BelowOrEqual => (Binary::Cmp, Condition::BelowOrEqual),
+        Wanted::AboveOrEqual => (Binary::Cmp, Condition::AboveOrEqual),
+        Wanted::AnyBit => (Binary::Test, Condition::NotEqual),
+        Wanted::NoBit => (Binary::Test, Condition::Equal),
+    }
+}

@@ -1,0 +1,139 @@
+//! The shape of an assembly listing, for any machine: the source between the instructions, each
+//! frame drawn above its function, and the parts of the calling sequence marked.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Write};
+
+use fox_frames::operation::{Datum, Operation};
+use fox_frames::routine::{Part, Place, Program, Role, Routine};
+use fox_source::SourceFile;
+
+const COMMENT_COLUMN: usize = 40;
+const SOURCE_CHARACTERS: usize = 120;
+/// How many of the variables that share a slot the picture of a frame names.
+const SHARERS_NAMED: usize = 6;
+
+/// How one assembler spells things.
+pub(crate) trait Dialect {
+    fn comment_mark(&self) -> char;
+    fn frame_pointer(&self) -> &'static str;
+    /// The directives before the code.
+    fn preamble(&self, program: &Program) -> Vec<String>;
+    /// The directives before the data.
+    fn data_section(&self) -> &'static str;
+    fn align(&self, bytes: u32) -> String;
+    /// What must be a multiple of this many bytes is the address of a function used as a value.
+    fn code_alignment(&self) -> u32;
+    fn datum_words(&self, program: &Program, datum: &Datum) -> Vec<String>;
+    /// A label with its colon, or instructions.
+    fn operation(&self, program: &Program, operation: &Operation<Place>) -> Vec<String>;
+}
+
+pub(crate) struct Listing<'a, D> {
+    pub program: &'a Program,
+    pub file: &'a SourceFile,
+    pub dialect: D,
+}
+
+impl<D: Dialect> fmt::Display for Listing<'_, D> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Listing { program, file, dialect } = self;
+        self.comment(out, "", &format!("compiled by fox from {}", file.name()))?;
+        dialect.preamble(program).iter().try_for_each(|line| writeln!(out, "{line}"))?;
+        program.routines.iter().try_for_each(|routine| self.routine(out, routine))?;
+        if !program.data.is_empty() {
+            writeln!(out, "\n{}", dialect.data_section())?;
+        }
+        for datum in &program.data {
+            writeln!(out, "    {}\n{}:", dialect.align(datum.alignment), datum.symbol)?;
+            for (text, (_, comment)) in dialect.datum_words(program, datum).iter().zip(&datum.words)
+            {
+                self.line(out, text, comment)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<D: Dialect> Listing<'_, D> {
+    fn routine(&self, out: &mut impl Write, routine: &Routine) -> fmt::Result {
+        writeln!(out)?;
+        self.frame(out, routine)?;
+        if routine.address_taken {
+            let align = self.dialect.align(self.dialect.code_alignment());
+            self.line(out, &align, "an even address passes for a number in a closure")?;
+        }
+        writeln!(out, "{}:", routine.symbol)?;
+        let (mut shown_line, mut shown_part) = (0, None);
+        for line in &routine.lines {
+            let texts = self.dialect.operation(self.program, &line.operation);
+            if matches!(line.operation, Operation::Label(_)) {
+                writeln!(out, "{}", texts.concat())?;
+                shown_part = None;
+                continue;
+            }
+            let number = self.file.line_number(line.note.span.start);
+            let part = line.note.part;
+            if std::mem::replace(&mut shown_line, number) != number {
+                let text = self.file.slice(self.file.line_span(number)).trim_start();
+                self.comment(out, "  ", &format!("line {number}: {}", shortened(text)))?;
+            }
+            if std::mem::replace(&mut shown_part, part) != part {
+                self.comment(out, "    ", &format!("-- {}", part.map_or("body", Part::name)))?;
+            }
+            // A comparison is better explained than its jump, and a division than its preparation.
+            let explained = if matches!(line.operation, Operation::Divide) { 1 } else { 0 };
+            for (position, text) in texts.iter().enumerate() {
+                self.line(out, text, if position == explained { &line.note.comment } else { "" })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The slots that last for the whole call, from high address to low.
+    fn frame(&self, out: &mut impl Write, routine: &Routine) -> fmt::Result {
+        let mut slots = BTreeMap::<i32, (Role, Vec<&str>)>::new();
+        for binding in routine.bindings.iter().filter(|binding| binding.receiver.is_none()) {
+            if binding.role != Role::Temporary && !binding.name.is_empty() {
+                let (role, names) =
+                    slots.entry(binding.offset).or_insert((binding.role, Vec::new()));
+                let shares = *role == Role::Local && !names.contains(&binding.name.as_str());
+                if names.is_empty() || shares && names.len() < SHARERS_NAMED {
+                    names.push(&binding.name);
+                }
+            }
+        }
+        self.comment(out, "", &format!("The frame of {}:", routine.name))?;
+        for (offset, (role, names)) in slots.iter().rev() {
+            let role = match role {
+                Role::Argument => "argument ",
+                Role::Local => "local ",
+                _ => "",
+            };
+            let (base, names) = (self.dialect.frame_pointer(), names.join(", then "));
+            self.comment(out, "", &format!("  {base}{offset:<+5} {role}{names}"))?;
+        }
+        Ok(())
+    }
+
+    fn line(&self, out: &mut impl Write, text: &str, comment: &str) -> fmt::Result {
+        if comment.is_empty() {
+            return writeln!(out, "    {text}");
+        }
+        self.comment(out, &format!("    {text:<width$} ", width = COMMENT_COLUMN - 5), comment)
+    }
+
+    /// A comment holds the user's text, which must neither end it nor join it to the next line.
+    fn comment(&self, out: &mut impl Write, before: &str, text: &str) -> fmt::Result {
+        let text = text.replace(char::is_control, " ");
+        let text = text.trim_end_matches(|last: char| last == '\\' || last.is_whitespace());
+        writeln!(out, "{before}{} {text}", self.dialect.comment_mark())
+    }
+}
+
+fn shortened(text: &str) -> String {
+    match text.char_indices().nth(SOURCE_CHARACTERS) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,134 @@
+//! Micro-operations: what every machine's instructions decode to, so that there is one executor.
+//!
+//! Only a load, a store and the stack operations touch memory, and one that fails has changed
+//! nothing but [`Reg::TEMPORARY`].
+
+/// A machine's own registers count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reg(pub u8);
+
+impl Reg {
+    /// Always 0.
+    pub const ZERO: Reg = Reg(30);
+    /// Carries a word within one instruction, or takes a result that nothing wants.
+    pub const TEMPORARY: Reg = Reg(31);
+    pub const COUNT: usize = 32;
+}
+
+/// `register + constant`, which covers a register and an immediate without a choice to make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Value {
+    pub register: Reg,
+    pub constant: u32,
+}
+
+/// `base + (index << shift) + offset`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub base: Reg,
+    pub index: Reg,
+    pub shift: u8,
+    pub offset: u32,
+}
+
+/// `to = left operator right`, which also sets the flags.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Binary {
+    pub to: Reg,
+    pub left: Reg,
+    pub right: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MicroOp {
+    Move {
+        to: Reg,
+        from: Value,
+    },
+    AddressOf {
+        to: Reg,
+        address: Address,
+    },
+    Load {
+        to: Reg,
+        address: Address,
+    },
+    Store {
+        address: Address,
+        from: Value,
+    },
+    Add(Binary),
+    Subtract(Binary),
+    And(Binary),
+    Multiply(Binary),
+    /// `by` is from 1 to 31.
+    Shift {
+        direction: Shift,
+        register: Reg,
+        by: u8,
+    },
+    /// Fills `to` with the sign of `from`.
+    Sign {
+        to: Reg,
+        from: Reg,
+    },
+    /// Divides `high:low`, signed. The quotient goes to `low` and the remainder to `high`.
+    Divide {
+        high: Reg,
+        low: Reg,
+        divisor: Reg,
+    },
+    Push {
+        stack: Reg,
+        from: Value,
+    },
+    Pop {
+        stack: Reg,
+        to: Reg,
+    },
+    Branch {
+        condition: Condition,
+        target: u32,
+    },
+    Jump {
+        target: u32,
+    },
+    JumpTo {
+        target: Reg,
+    },
+    /// Hands control to whoever runs the machine, with a number of their choosing.
+    Trap(u32),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shift {
+    Left,
+    Right,
+    RightSigned,
+}
+
+/// A question about the last operation that set the flags.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Condition {
+    Overflow,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    BelowOrEqual,
+    AboveOrEqual,
+}
+
+impl Value {
+    pub fn constant(constant: u32) -> Value {
+        Value { register: Reg::ZERO, constant }
+    }
+}
+
+impl From<Reg> for Value {
+    fn from(register: Reg) -> Value {
+        Value { register, constant: 0 }
+    }
+}
