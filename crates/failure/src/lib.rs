@@ -42,6 +42,8 @@ pub enum Failure {
     },
     OutOfMemory,
     StackOverflow,
+    /// On a teaching machine, a collector that leaves out a phase has spoilt the heap.
+    Damaged(String),
 }
 
 /// The words that the course's tests look for.
@@ -67,6 +69,7 @@ impl fmt::Display for Failure {
             ),
             Failure::OutOfMemory => f.write_str("out of memory"),
             Failure::StackOverflow => f.write_str("stack overflow"),
+            Failure::Damaged(reason) => f.write_str(reason),
         }
     }
 }
@@ -92,6 +95,7 @@ impl Failure {
             }
             Failure::OutOfMemory => "no room is left for this".into(),
             Failure::StackOverflow => "no room is left for this call".into(),
+            Failure::Damaged(_) => "the run cannot go on from here".into(),
         }
     }
 }

@@ -1,0 +1,95 @@
+//! Machine code, decoded once.
+
+use fox_machines::Machine;
+use fox_machines::micro::MicroOp;
+
+const NO_ENTRY: u32 = u32::MAX;
+
+pub struct Code {
+    start: u32,
+    entries: Vec<Entry>,
+    /// For each instruction, its first entry.
+    first_entries: Vec<u32>,
+    /// For each byte where an instruction starts, its first entry.
+    entry_by_byte: Vec<u32>,
+}
+
+/// One micro-operation. The target of a jump is a position among the entries, not an address.
+pub(super) struct Entry {
+    pub operation: MicroOp,
+    pub instruction: u32,
+    /// Only an instruction's first entry has marks, and only it counts as a step.
+    pub marks: u16,
+    pub steps: u8,
+}
+
+impl Code {
+    /// Fails with the address of an instruction that the machine does not have.
+    pub fn decode(machine: &Machine, bytes: &[u8], start: u32) -> Result<Code, u32> {
+        let entry_by_byte = vec![NO_ENTRY; bytes.len()];
+        let mut code =
+            Code { start, entries: Vec::new(), first_entries: Vec::new(), entry_by_byte };
+        let (mut offset, mut operations) = (0, Vec::new());
+        while offset < bytes.len() {
+            let (address, instruction) = (start + offset as u32, code.first_entries.len() as u32);
+            code.entry_by_byte[offset] = code.entries.len() as u32;
+            code.first_entries.push(code.entries.len() as u32);
+            offset +=
+                (machine.decode)(&bytes[offset..], address, &mut operations).ok_or(address)?;
+            for (position, operation) in operations.drain(..).enumerate() {
+                let steps = u8::from(position == 0);
+                code.entries.push(Entry { operation, instruction, marks: 0, steps });
+            }
+        }
+        code.exit(start + offset as u32, code.first_entries.len().saturating_sub(1) as u32);
+        code.link();
+        Ok(code)
+    }
+
+    /// Each jump out of the code gets an exit of its own, which remembers where it came from.
+    fn link(&mut self) {
+        for position in 0..self.entries.len() {
+            let Entry { mut operation, instruction, .. } = self.entries[position];
+            if let MicroOp::Branch { target, .. } | MicroOp::Jump { target } = &mut operation {
+                let entry =
+                    self.entry_at(*target).unwrap_or_else(|| self.exit(*target, instruction));
+                *target = entry as u32;
+                self.entries[position].operation = operation;
+            }
+        }
+    }
+
+    fn exit(&mut self, address: u32, instruction: u32) -> usize {
+        self.entries.push(Entry {
+            operation: MicroOp::Trap(address),
+            instruction,
+            marks: 0,
+            steps: 0,
+        });
+        self.entries.len() - 1
+    }
+
+    pub fn mark(&mut self, instruction: u32, marks: u16) {
+        let first = self.first_entry(instruction);
+        self.entries[first].marks = marks;
+    }
+
+    /// The position of the instruction that starts at `address`.
+    pub fn instruction_at(&self, address: u32) -> Option<u32> {
+        self.entry_at(address).map(|entry| self.entries[entry].instruction)
+    }
+
+    pub(super) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub(super) fn first_entry(&self, instruction: u32) -> usize {
+        self.first_entries[instruction as usize] as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn entry_at(&self, address: u32) -> Option<usize> {
+        let entry = *self.entry_by_byte.get(address.wrapping_sub(self.start) as usize)?;
+        (entry != NO_ENTRY).then_some(entry as usize)
+    }
+}

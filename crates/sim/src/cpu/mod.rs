@@ -1,0 +1,231 @@
+//! The executor, which is the same for every machine: it knows only micro-operations.
+
+mod code;
+mod ram;
+
+use fox_machines::micro::{Address, Binary, Condition, MicroOp, Reg, Shift, Value};
+
+pub use code::Code;
+pub use ram::Ram;
+
+pub const WORD_BYTES: u32 = 4;
+
+#[derive(Clone, Debug, Default)]
+pub struct Processor {
+    pub registers: Registers,
+    pub flags: Flags,
+    /// The position in [`Code`] of the next instruction.
+    pub instruction: u32,
+    /// How many instructions have been executed.
+    pub step: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Registers([u32; Reg::COUNT]);
+
+/// The zero and sign flags are read from the result when they are wanted.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Flags {
+    pub result: u32,
+    pub carry: bool,
+    pub overflow: bool,
+}
+
+/// Why the processor stopped. In every case it stands at an instruction that has not been counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The steps are used up, or the instruction has one of the marks.
+    Arrived,
+    /// The instruction has done all but go to this address, where there is no code.
+    Left(u32),
+    /// The instruction would push a word to this address, where there is no memory.
+    StackEnd(u32),
+    InvalidAddress(u32),
+    InvalidDivision,
+}
+
+/// State that is kept beside the machine's own, and follows each operation.
+pub trait Shadow {
+    fn before(&mut self, operation: &MicroOp, registers: &Registers, instruction: u32);
+}
+
+impl Shadow for () {
+    #[inline(always)]
+    fn before(&mut self, _: &MicroOp, _: &Registers, _: u32) {}
+}
+
+impl Processor {
+    /// Executes up to `steps` instructions, and stops before one that has any of `marks`.
+    #[inline(never)]
+    pub fn run(
+        &mut self,
+        code: &Code,
+        ram: &mut Ram,
+        steps: u64,
+        marks: u16,
+        shadow: &mut impl Shadow,
+    ) -> Stop {
+        let (registers, mut flags) = (&mut self.registers, self.flags);
+        let (entries, mut left) = (code.entries(), steps);
+        let mut next = code.first_entry(self.instruction);
+        let (stop, entry) = loop {
+            let entry = &entries[next];
+            let (rest, exhausted) = left.overflowing_sub(entry.steps.into());
+            if exhausted || entry.marks & marks != 0 {
+                break (Stop::Arrived, entry);
+            }
+            (left, next) = (rest, next + 1);
+            shadow.before(&entry.operation, registers, entry.instruction);
+            match entry.operation {
+                MicroOp::Move { to, from } => registers[to] = registers.value(from),
+                MicroOp::AddressOf { to, address } => registers[to] = registers.address(address),
+                MicroOp::Load { to, address } => match ram.load(registers.address(address)) {
+                    Some(word) => registers[to] = word,
+                    None => break (Stop::InvalidAddress(registers.address(address)), entry),
+                },
+                MicroOp::Store { address, from } => {
+                    let address = registers.address(address);
+                    if !ram.store(address, registers.value(from)) {
+                        break (Stop::InvalidAddress(address), entry);
+                    }
+                }
+                MicroOp::Add(binary) => flags = registers.compute(binary, add),
+                MicroOp::Subtract(binary) => flags = registers.compute(binary, subtract),
+                MicroOp::And(binary) => flags = registers.compute(binary, and),
+                MicroOp::Multiply(binary) => flags = registers.compute(binary, multiply),
+                MicroOp::Shift { direction, register, by } => {
+                    flags = shift(direction, registers[register], by.into());
+                    registers[register] = flags.result;
+                }
+                MicroOp::Sign { to, from } => registers[to] = (registers[from] as i32 >> 31) as u32,
+                MicroOp::Divide { high, low, divisor } => {
+                    match divide(registers[high], registers[low], registers[divisor]) {
+                        Some(results) => (registers[low], registers[high]) = results,
+                        None => break (Stop::InvalidDivision, entry),
+                    }
+                }
+                MicroOp::Push { stack, from } => {
+                    let top = registers[stack].wrapping_sub(WORD_BYTES);
+                    if !ram.store(top, registers.value(from)) {
+                        break (Stop::StackEnd(top), entry);
+                    }
+                    registers[stack] = top;
+                }
+                MicroOp::Pop { stack, to } => {
+                    let top = registers[stack];
+                    let Some(word) = ram.load(top) else {
+                        break (Stop::InvalidAddress(top), entry);
+                    };
+                    registers[stack] = top.wrapping_add(WORD_BYTES);
+                    registers[to] = word;
+                }
+                MicroOp::Branch { condition, target } => {
+                    if flags.satisfy(condition) {
+                        next = target as usize;
+                    }
+                }
+                MicroOp::Jump { target } => next = target as usize,
+                MicroOp::JumpTo { target } => match code.entry_at(registers[target]) {
+                    Some(position) => next = position,
+                    None => break (Stop::Left(registers[target]), entry),
+                },
+                MicroOp::Trap(address) => break (Stop::Left(address), entry),
+            }
+        };
+        (self.flags, self.instruction) = (flags, entry.instruction);
+        self.step += steps - left - u64::from(stop != Stop::Arrived);
+        stop
+    }
+}
+
+impl Registers {
+    #[inline(always)]
+    pub fn address(&self, Address { base, index, shift, offset }: Address) -> u32 {
+        self[base].wrapping_add(self[index].wrapping_shl(shift.into())).wrapping_add(offset)
+    }
+
+    #[inline(always)]
+    fn value(&self, Value { register, constant }: Value) -> u32 {
+        self[register].wrapping_add(constant)
+    }
+
+    #[inline(always)]
+    fn compute(&mut self, binary: Binary, operator: impl Fn(u32, u32) -> Flags) -> Flags {
+        let flags = operator(self[binary.left], self.value(binary.right));
+        self[binary.to] = flags.result;
+        flags
+    }
+}
+
+impl std::ops::Index<Reg> for Registers {
+    type Output = u32;
+
+    /// The remainder costs less than a bounds check.
+    #[inline(always)]
+    fn index(&self, register: Reg) -> &u32 {
+        &self.0[register.0 as usize % Reg::COUNT]
+    }
+}
+
+impl std::ops::IndexMut<Reg> for Registers {
+    #[inline(always)]
+    fn index_mut(&mut self, register: Reg) -> &mut u32 {
+        &mut self.0[register.0 as usize % Reg::COUNT]
+    }
+}
+
+impl Flags {
+    #[inline(always)]
+    fn satisfy(self, condition: Condition) -> bool {
+        let (zero, less) = (self.result == 0, ((self.result as i32) < 0) != self.overflow);
+        match condition {
+            Condition::Overflow => self.overflow,
+            Condition::Equal => zero,
+            Condition::NotEqual => !zero,
+            Condition::Less => less,
+            Condition::LessOrEqual => less || zero,
+            Condition::Greater => !less && !zero,
+            Condition::GreaterOrEqual => !less,
+            Condition::BelowOrEqual => self.carry || zero,
+            Condition::AboveOrEqual => !self.carry,
+        }
+    }
+}
+
+fn add(left: u32, right: u32) -> Flags {
+    let (result, carry) = left.overflowing_add(right);
+    Flags { result, carry, overflow: (left as i32).overflowing_add(right as i32).1 }
+}
+
+fn subtract(left: u32, right: u32) -> Flags {
+    let (result, carry) = left.overflowing_sub(right);
+    Flags { result, carry, overflow: (left as i32).overflowing_sub(right as i32).1 }
+}
+
+fn and(left: u32, right: u32) -> Flags {
+    Flags { result: left & right, carry: false, overflow: false }
+}
+
+fn multiply(left: u32, right: u32) -> Flags {
+    let (result, overflow) = (left as i32).overflowing_mul(right as i32);
+    Flags { result: result as u32, carry: overflow, overflow }
+}
+
+/// The carry is the last bit shifted out. Overflow is defined only for a shift by one, where it
+/// says that the sign changed.
+fn shift(direction: Shift, word: u32, by: u32) -> Flags {
+    let (result, last_out) = match direction {
+        Shift::Left => (word << by, word >> (u32::BITS - by)),
+        Shift::Right => (word >> by, word >> (by - 1)),
+        Shift::RightSigned => ((word as i32 >> by) as u32, word >> (by - 1)),
+    };
+    Flags { result, carry: last_out & 1 != 0, overflow: ((word ^ result) as i32) < 0 }
+}
+
+/// The quotient and the remainder, if the quotient fits a word.
+fn divide(high: u32, low: u32, divisor: u32) -> Option<(u32, u32)> {
+    let (dividend, divisor) =
+        (i64::from(high as i32) << 32 | i64::from(low), (divisor as i32).into());
+    let quotient = i32::try_from(dividend.checked_div(divisor)?).ok()?;
+    Some((quotient as u32, (dividend % divisor) as u32))
+}

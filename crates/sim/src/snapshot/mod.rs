@@ -1,0 +1,258 @@
+//! A moment of a run, described in full. Every view is drawn from this, and it is `fox trace`'s JSON.
+
+mod frames;
+mod objects;
+mod why;
+
+use std::collections::BTreeMap;
+
+use fox_frames::operation::Register;
+use serde::{Serialize, Serializer};
+
+use crate::Event;
+use crate::fox::Collection;
+use crate::run::Moment;
+use crate::state::State;
+
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Snapshot {
+    pub version: u32,
+    pub event: Event,
+    pub step: u64,
+    pub line: u32,
+    /// The expression that is running.
+    pub span: Columns,
+    pub function: String,
+    /// One sentence on what has happened.
+    pub why: String,
+    pub instruction: Instruction,
+    #[serde(serialize_with = "as_map")]
+    pub registers: Vec<(&'static str, u32)>,
+    /// The registers that say where things are, and the result while it is in use.
+    pub pointers: Vec<Pointer>,
+    /// Outermost first.
+    pub frames: Vec<Frame>,
+    pub frames_omitted: usize,
+    pub globals: Vec<Slot>,
+    pub heap: Vec<Object>,
+    pub heap_omitted: usize,
+    pub heap_size: HeapSize,
+    /// The words written so far of an object that the heap pointer has yet to pass.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unfinished: Vec<Slot>,
+    /// The slot or the object that a step of the collector concerns, by its address in the machine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub focus: Option<u32>,
+    /// What was printed since the last snapshot.
+    pub output: String,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub output_omitted: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory: Option<BTreeMap<u32, u32>>,
+}
+
+/// Where an expression starts on the snapshot's line, and where it ends. Columns count from 1.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Columns {
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+}
+
+/// The instruction that raised the event.
+#[derive(Clone, Debug, Serialize)]
+pub struct Instruction {
+    pub address: u32,
+    pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub part: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Pointer {
+    pub role: PointerRole,
+    pub register: &'static str,
+    pub word: u32,
+    pub value: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PointerRole {
+    Result,
+    Stack,
+    Frame,
+    Heap,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Frame {
+    pub function: String,
+    /// The number of frames outside it.
+    pub depth: usize,
+    /// The line that it is running or waiting in. Absent while it is only a call's arguments.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub line: Option<u32>,
+    /// From high address to low.
+    pub slots: Vec<Slot>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Slot {
+    pub address: u32,
+    pub role: Role,
+    pub name: String,
+    pub word: u32,
+    /// The word as the source language sees it, or `empty`.
+    pub value: String,
+    /// Why this pointer does not lead to its object.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stale: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    Argument,
+    Local,
+    Temporary,
+    ReturnAddress,
+    ControlLink,
+    Global,
+    Header,
+    Field,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Object {
+    /// From the heap's start, as is `forward`.
+    pub address: u32,
+    /// `pair`, `tuple`, `closure` or `box`.
+    pub kind: &'static str,
+    pub words: u32,
+    pub state: Liveness,
+    /// Whether the collection under way has marked it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub marked: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forward: Option<u32>,
+    /// Its words in order, with those that are not fields too.
+    pub fields: Vec<Slot>,
+    #[serde(skip_serializing_if = "is_zero")]
+    pub fields_omitted: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Liveness {
+    Live,
+    Garbage,
+}
+
+/// All but `start` count words.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct HeapSize {
+    pub start: u32,
+    pub words: u32,
+    pub used: u32,
+    pub live: u32,
+}
+
+pub(crate) fn take(
+    state: &State,
+    moment: Moment,
+    collection: Option<&Collection>,
+    (output, output_omitted): (String, u64),
+) -> Snapshot {
+    let executable = state.executable;
+    let (site, note) = (executable.site(moment.instruction), executable.note(moment.instruction));
+    let text = (executable.image.machine.instruction_text)(&executable.image.program, site);
+    let (start, end) =
+        (executable.file.position(note.span.start), executable.file.position(note.span.end));
+    let focus = collection.and_then(|collection| why::focus(collection.step));
+    let (frames, frames_omitted) = frames::frames(state, focus);
+    let heap = objects::heap(state, collection, focus);
+    let mut snapshot = Snapshot {
+        version: VERSION,
+        event: moment.event,
+        step: state.core.processor.step,
+        line: start.line,
+        span: Columns { column: start.column, end_line: end.line, end_column: end.column },
+        function: executable.routine(moment.instruction).name.clone(),
+        why: String::new(),
+        instruction: Instruction {
+            address: site.address,
+            text,
+            part: note.part.map(|part| part.name()),
+        },
+        registers: registers(state),
+        pointers: pointers(state, moment.event),
+        frames,
+        frames_omitted,
+        globals: objects::globals(state),
+        heap: heap.objects,
+        heap_omitted: heap.omitted,
+        heap_size: heap.size,
+        unfinished: objects::unfinished(state),
+        focus,
+        output,
+        output_omitted,
+        memory: None,
+    };
+    snapshot.why = why::why(state, moment, collection, &snapshot);
+    snapshot
+}
+
+fn registers(state: &State) -> Vec<(&'static str, u32)> {
+    let (machine, processor) = (state.executable.image.machine, &state.core.processor);
+    let words = (0..).map(|number| processor.registers[fox_machines::micro::Reg(number)]);
+    let counter = match state.core.ending {
+        Some(Ok(())) => crate::state::EXIT_ADDRESS,
+        _ => state.executable.site(processor.instruction).address,
+    };
+    machine
+        .register_names
+        .iter()
+        .copied()
+        .zip(words)
+        .chain([(machine.program_counter_name, counter)])
+        .collect()
+}
+
+fn pointers(state: &State, event: Event) -> Vec<Pointer> {
+    let executable = state.executable;
+    let pointer = |role, job, show: &dyn Fn(u32) -> String| {
+        let register = executable.image.machine.register_names[executable.register(job).0 as usize];
+        Pointer { role, register, word: state.get(job), value: show(state.get(job)) }
+    };
+    let address = |word| format!("{word:#010x}");
+    let has_result = matches!(event, Event::Return | Event::Alloc | Event::End);
+    let result = has_result
+        .then(|| pointer(PointerRole::Result, Register::Result, &|word| state.show(word)));
+    let places = [
+        pointer(PointerRole::Stack, Register::StackPointer, &address),
+        pointer(PointerRole::Frame, Register::FramePointer, &address),
+        pointer(PointerRole::Heap, Register::HeapPointer, &|word| executable.in_heap(word)),
+    ];
+    result.into_iter().chain(places).collect()
+}
+
+/// Chooses which of `count` things a snapshot holds: the first, the last, and those near `focus`.
+fn in_window(position: usize, count: usize, focus: Option<usize>) -> bool {
+    const FIRST: usize = 100;
+    const LAST: usize = 200;
+    const NEAR: usize = 10;
+    position < FIRST
+        || position + LAST >= count
+        || focus.is_some_and(|focus| focus.abs_diff(position) <= NEAR)
+}
+
+fn as_map<S: Serializer>(pairs: &[(&str, u32)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().copied())
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}

@@ -1,0 +1,183 @@
+//! The heap, as objects of named words, and values as the source language sees them.
+
+use fox_frames::fox::{ARITY_FIELD, CODE_FIELD, FIRST_CAPTURE_FIELD};
+use fox_frames::operation::Symbol;
+use fox_frames::procedure::Allocation;
+use fox_heap::memory::word_addresses;
+use fox_heap::{Address, ObjectKind, Word, value};
+
+use super::{HeapSize, Liveness, Object, Role, Slot, in_window};
+use crate::cpu::WORD_BYTES;
+use crate::fox::{Collection, Fate};
+use crate::state::State;
+
+const MOST_WORDS_OF_AN_OBJECT: usize = 256;
+
+pub(super) struct Heap {
+    pub objects: Vec<Object>,
+    pub omitted: usize,
+    pub size: HeapSize,
+}
+
+pub(super) fn heap(state: &State, collection: Option<&Collection>, focus: Option<u32>) -> Heap {
+    match collection.filter(|collection| !collection.is_over()) {
+        Some(collection) => {
+            let fates = present(&collection.fates);
+            window(state, fates.iter().copied(), focus)
+        }
+        None => {
+            let census = state.census();
+            let fates =
+                census.objects.iter().map(|&each| Fate::untouched(each, census.is_live(each)));
+            window(state, fates, focus)
+        }
+    }
+}
+
+/// Where the objects are in mid-collection: some have moved, over garbage that is then no more.
+fn present(fates: &[Fate]) -> Vec<Fate> {
+    let moved = fates.iter().filter(|fate| fate.moved).map(|fate| {
+        let address = fate.forward.unwrap_or(fate.object.address);
+        Fate::untouched(fox_heap::Object { address, ..fate.object }, true)
+    });
+    let mut present: Vec<_> = moved.collect();
+    let overwritten = present.last().map_or(0, |fate| fate.object.end());
+    present.extend(fates.iter().filter(|fate| !fate.moved && fate.object.address >= overwritten));
+    present
+}
+
+fn window(
+    state: &State,
+    fates: impl ExactSizeIterator<Item = Fate> + Clone,
+    focus: Option<u32>,
+) -> Heap {
+    let count = fates.len();
+    let focus = focus.filter(|focus| state.space().contains(focus));
+    let focus = focus.and_then(|focus| fates.clone().position(|fate| focus < fate.object.end()));
+    let (mut objects, mut live_bytes) = (Vec::new(), 0);
+    for (position, fate) in fates.enumerate() {
+        live_bytes += if fate.live { fate.object.bytes() } else { 0 };
+        if in_window(position, count, focus) {
+            objects.push(object(state, fate));
+        }
+    }
+    let (start, words) = (state.executable.heap_start, state.core.heap_words);
+    let size = HeapSize { start, words, used: state.used_words(), live: live_bytes / WORD_BYTES };
+    Heap { omitted: count - objects.len(), objects, size }
+}
+
+fn object(state: &State, Fate { object, live, marked, forward, .. }: Fate) -> Object {
+    let (start, words) = (state.executable.heap_start, object.bytes() / WORD_BYTES);
+    let shown = word_addresses(object.address..object.end()).take(MOST_WORDS_OF_AN_OBJECT);
+    let fields: Vec<_> = shown.map(|address| word_of(state, object, address)).collect();
+    Object {
+        address: object.address - start,
+        kind: kind_name(object),
+        words,
+        state: if live { Liveness::Live } else { Liveness::Garbage },
+        marked,
+        forward: forward.map(|forward| forward - start),
+        fields_omitted: u64::from(words) - fields.len() as u64,
+        fields,
+    }
+}
+
+pub(super) fn kind_name(object: fox_heap::Object) -> &'static str {
+    match object.kind {
+        ObjectKind::Tuple if object.length == 2 => "pair",
+        ObjectKind::Tuple => "tuple",
+        ObjectKind::Closure => "closure",
+        ObjectKind::Box => "box",
+    }
+}
+
+fn word_of(state: &State, object: fox_heap::Object, address: Address) -> Slot {
+    let word = state.word(address);
+    let other = |name: &str, value| Slot {
+        value,
+        stale: None,
+        ..state.slot(address, Role::Header, name.into())
+    };
+    if Some(address) == object.gc_word() {
+        // A forward address is stored plus 1, as a pointer would be.
+        let is_forward = word > state.executable.heap_start;
+        return other(
+            "gc",
+            if is_forward { state.executable.in_heap(word) } else { word.to_string() },
+        );
+    } else if address < object.field(0) {
+        return other("size", object.length.to_string());
+    } else if address >= object.fields().end {
+        return other("padding", word.to_string());
+    }
+    let field = |name: String| state.slot(address, Role::Field, name);
+    match (object.kind, (address - object.field(0)) / WORD_BYTES) {
+        (ObjectKind::Tuple, index) => field(format!("[{index}]")),
+        (ObjectKind::Box, _) => field("value".into()),
+        (ObjectKind::Closure, CODE_FIELD) => {
+            Slot { value: state.code_name(word), ..field("code".into()) }
+        }
+        (ObjectKind::Closure, ARITY_FIELD) => field("arity".into()),
+        (ObjectKind::Closure, index) => {
+            let image = &state.executable.image;
+            let routine = image.routine_at(state.word(object.field(CODE_FIELD)));
+            let name = routine.and_then(|at| {
+                image.program.routines[at].captures.get((index - FIRST_CAPTURE_FIELD) as usize)
+            });
+            field(name.cloned().unwrap_or_default())
+        }
+    }
+}
+
+/// The closures of the top-level functions that are used as values: one slot each, for its code.
+pub(super) fn globals(state: &State) -> Vec<Slot> {
+    let image = &state.executable.image;
+    let data = (0..).zip(&image.program.data);
+    let shown = data.filter(|&(at, _)| in_window(at as usize, image.program.data.len(), None));
+    let slots = shown.map(|(position, datum)| {
+        let closure = fox_heap::Object::at(&state.heap(), image.address(Symbol::Data(position)));
+        let slot = state.slot(closure.field(CODE_FIELD), Role::Global, datum.name.clone());
+        Slot { value: state.show(closure.pointer()), ..slot }
+    });
+    slots.collect()
+}
+
+pub(super) fn unfinished(state: &State) -> Vec<Slot> {
+    let allocation = state.executable.note(state.core.processor.instruction).allocation;
+    let (Allocation::Filling(words @ 1..) | Allocation::Finishing(words @ 1..)) = allocation else {
+        return Vec::new();
+    };
+    let start = state.space().end;
+    let Some(object) = state.object_within(start, u32::MAX / 2 + start) else { return Vec::new() };
+    let written = word_addresses(start..start + words * WORD_BYTES).take(MOST_WORDS_OF_AN_OBJECT);
+    written.map(|address| word_of(state, object, address)).collect()
+}
+
+impl State<'_> {
+    pub(super) fn slot(&self, address: Address, role: Role, name: String) -> Slot {
+        let word = self.word(address);
+        Slot { address, role, name, word, value: self.show(word), stale: self.staleness(address) }
+    }
+
+    /// One word, without following it: in mid-collection a pointer may lead nowhere.
+    pub(super) fn show(&self, word: Word) -> String {
+        let image = &self.executable.image;
+        match word {
+            _ if value::is_number(word) => value::to_number(word).to_string(),
+            value::TRUE => "true".into(),
+            value::FALSE => "false".into(),
+            value::POISON => "poison".into(),
+            _ if !value::is_pointer(word) => format!("{word:#010x}"),
+            _ => match image.datum_at(word) {
+                Some(position) => format!("<function {}>", image.program.data[position].name),
+                None => self.executable.in_heap(word),
+            },
+        }
+    }
+
+    fn code_name(&self, address: Address) -> String {
+        let image = &self.executable.image;
+        let routine = image.routine_at(address).map(|position| &image.program.routines[position]);
+        routine.map_or_else(|| format!("{address:#010x}"), |routine| routine.name.clone())
+    }
+}

@@ -1,0 +1,199 @@
+//! The sentence that says what has just happened.
+
+use fox_frames::operation::Register;
+use fox_heap::{Address, Object};
+use fox_source::counted;
+
+use super::objects::kind_name;
+use super::{Role, Snapshot};
+use crate::Event;
+use crate::cpu::WORD_BYTES;
+use crate::fox::{Collection, Phase, Step};
+use crate::run::Moment;
+use crate::state::State;
+
+const VALUE_CHARACTERS: usize = 40;
+const ARGUMENTS_NAMED: usize = 6;
+
+pub(super) fn why(
+    state: &State,
+    moment: Moment,
+    collection: Option<&Collection>,
+    snapshot: &Snapshot,
+) -> String {
+    if let Some(collection) = collection {
+        return collector(state, collection, snapshot);
+    }
+    let Snapshot { function, line, instruction, .. } = snapshot;
+    let comment = &state.executable.note(moment.instruction).comment;
+    let part = instruction.part.map_or(String::new(), |part| format!(", in the {part}"));
+    let purpose = if comment.is_empty() { part } else { format!("{part}: {comment}") };
+    let stop = if purpose.ends_with(['?', '.']) { "" } else { "." };
+    let result = || state.preview(state.get(Register::Result), VALUE_CHARACTERS);
+    match (moment.event, &state.core.ending) {
+        (Event::Line, _) => format!("{function} reaches line {line}."),
+        (Event::Push, _) => format!("The stack grew by `{}`{purpose}{stop}", instruction.text),
+        (Event::Pop, _) => format!("The stack shrank by `{}`{purpose}{stop}", instruction.text),
+        (Event::Call, _) => entered(snapshot),
+        (Event::Return, _) => {
+            format!("{function} is about to return {}, and give up its frame.", result())
+        }
+        (Event::Alloc, _) => allocated(state),
+        (Event::End, _) => format!("The program has ended with the value {}.", result()),
+        (Event::Error, Some(Err(failed))) => {
+            format!("The program has failed: {}.", failed.failure.to_string().trim_end_matches('.'))
+        }
+        _ => format!("Next is `{}`{purpose}{stop}", instruction.text),
+    }
+}
+
+fn entered(snapshot: &Snapshot) -> String {
+    let slots =
+        snapshot.frames.iter().rfind(|frame| frame.line.is_some()).map_or(&[][..], |f| &f.slots);
+    let arguments =
+        slots.iter().rev().filter(|slot| slot.role == Role::Argument && slot.value != "empty");
+    let mut named: Vec<_> =
+        arguments.map(|slot| format!("{} = {}", slot.name, slot.value)).collect();
+    if named.len() > ARGUMENTS_NAMED {
+        named.splice(ARGUMENTS_NAMED.., ["and more".into()]);
+    }
+    let with = if named.is_empty() { String::new() } else { format!(" with {}", named.join(", ")) };
+    let size = counted(slots.len(), "word");
+    format!("{} was called{with}, and its frame of {size} is ready.", snapshot.function)
+}
+
+fn allocated(state: &State) -> String {
+    let pointer = state.get(Register::Result);
+    let object = Object::pointed_to(&state.heap(), pointer);
+    let value = match object.kind {
+        fox_heap::ObjectKind::Tuple => {
+            format!("The {} {}", kind_name(object), state.preview(pointer, VALUE_CHARACTERS))
+        }
+        _ => format!("A {}", kind_name(object)),
+    };
+    let (address, pointer) =
+        (state.executable.in_heap(object.address), state.executable.in_heap(pointer));
+    format!("{value} now takes {} at {address}, and its tagged pointer is {pointer}.", size(object))
+}
+
+fn collector(state: &State, collection: &Collection, snapshot: &Snapshot) -> String {
+    let offset = |address| state.executable.in_heap(address);
+    let the = |object: Object| format!("the {} at {}", kind_name(object), offset(object.address));
+    match collection.step {
+        Step::Start if state.settings.stress => {
+            "Under stress, every allocation starts a collection.".into()
+        }
+        Step::Start => {
+            let (wanted, heap) = (counted(collection.wanted as usize, "word"), snapshot.heap_size);
+            let free = heap.words - heap.used;
+            format!(
+                "The next object needs {wanted} and the heap has {free} free, so a collection starts."
+            )
+        }
+        Step::Root(slot) => format!(
+            "Found a root: {} holds {}.",
+            state.describe_slot(slot),
+            offset(state.word(slot))
+        ),
+        Step::Marked { object, through: None } => {
+            format!("Marked {}, which that root points to.", the(object))
+        }
+        Step::Marked { object, through: Some(field) } => {
+            format!("Marked {}, which {} points to.", the(object), state.describe_slot(field))
+        }
+        Step::Forwarded { object, to } if to == object.address => {
+            format!("No garbage lies below {}, so its forward address is its own.", the(object))
+        }
+        Step::Forwarded { object, to } => {
+            format!(
+                "The forward address of {} is {}, the first that no survivor below it takes.",
+                the(object),
+                offset(to)
+            )
+        }
+        Step::Redirected { slot, from, to } if from == to => {
+            format!(
+                "Left {} as {}, since its object will not move.",
+                state.describe_slot(slot),
+                offset(from)
+            )
+        }
+        Step::Redirected { slot, from, to } => {
+            format!(
+                "Redirected {} from {} to {}, where its object will be.",
+                state.describe_slot(slot),
+                offset(from),
+                offset(to)
+            )
+        }
+        Step::Moved { object, to } if to == object.address => {
+            format!("Left {} where it is.", the(object))
+        }
+        Step::Moved { object, to } => format!("Moved {} down to {}.", the(object), offset(to)),
+        Step::Finished(phase) => finished(state, collection, phase),
+    }
+}
+
+fn finished(state: &State, collection: &Collection, phase: Phase) -> String {
+    let fates = &collection.fates;
+    let moving = fates
+        .iter()
+        .filter(|fate| fate.forward.is_some_and(|to| to != fate.object.address))
+        .count();
+    let marked = fates.iter().filter(|fate| fate.marked).count();
+    let stale = state.describe_stale().filter(|_| phase == Phase::Compact);
+    let stale = stale.map_or(String::new(), |stale| format!(" A pointer is stale: {stale}."));
+    match (phase, state.settings.skip) {
+        (_, Some(skip)) if skip == phase => {
+            format!("The {} phase was left out.{stale}", phase.name())
+        }
+        (Phase::Redirect | Phase::Compact, Some(Phase::Forward)) => {
+            format!("Without forward addresses, the {} phase can do nothing.", phase.name())
+        }
+        (Phase::Mark, _) => {
+            format!(
+                "The roots reach {marked} of {}, and what is not marked is garbage.",
+                counted(fates.len(), "object")
+            )
+        }
+        (Phase::Forward, _) => {
+            format!("Each marked object has its forward address, and {moving} will move.")
+        }
+        (Phase::Redirect, _) => {
+            "Each pointer on the stack and in a marked object now holds where its object will be."
+                .into()
+        }
+        (Phase::Compact, _) => {
+            let freed = counted((collection.used_before - state.used_words()) as usize, "word");
+            let (moved, top) =
+                (counted(moving, "object"), state.executable.in_heap(state.space().end));
+            format!(
+                "Compacting moved {moved} and freed {freed}, so the next free address is {top}.{stale}"
+            )
+        }
+    }
+}
+
+fn size(object: Object) -> String {
+    counted((object.bytes() / WORD_BYTES) as usize, "word")
+}
+
+pub(super) fn focus(step: Step) -> Option<Address> {
+    match step {
+        Step::Root(address)
+        | Step::Redirected { slot: address, .. }
+        | Step::Moved { to: address, .. } => Some(address),
+        Step::Marked { object, .. } | Step::Forwarded { object, .. } => Some(object.address),
+        Step::Start | Step::Finished(_) => None,
+    }
+}
+
+impl State<'_> {
+    /// A slot of the stack by its name, or a field by its address.
+    pub(crate) fn describe_slot(&self, address: Address) -> String {
+        match (address >= self.ram.stack_start).then(|| self.slot_name(address)).flatten() {
+            Some((function, name)) => format!("`{name}` in {function}"),
+            None => format!("the field at {}", self.executable.in_heap(address)),
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! All that a run has done so far. Equal states go on in the same way, which replay relies on.
+
+use fox_frames::fox::External;
+use fox_frames::operation::{Register, Symbol};
+use fox_source::Diagnostic;
+
+use crate::Executable;
+use crate::cpu::{Processor, Ram, WORD_BYTES};
+use crate::fox::{Failed, HeapSize, Phase, StalePointers};
+
+pub const DEFAULT_MEMORY_BYTES: u64 = 512 << 20;
+/// Keeps the heap and the stack apart, and the end of the largest array within 32 bits.
+pub const MAX_MEMORY_BYTES: u64 = 2 << 30;
+
+/// Where a 32-bit Linux process has it.
+pub(crate) const STACK_TOP: u32 = 0xC000_0000;
+/// The return address of the main expression.
+pub(crate) const EXIT_ADDRESS: u32 = 0x800;
+const FIRST_STACK_BYTES: u32 = 4096;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub heap: HeapSize,
+    /// Collect at every allocation, verify the heap, and poison what was freed.
+    pub stress: bool,
+    pub skip: Option<Phase>,
+    /// For the heap and the stack together. At most [`MAX_MEMORY_BYTES`].
+    pub memory_bytes: u64,
+    pub arguments: Vec<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Settings {
+        let (heap, memory_bytes) = (HeapSize::Growing, DEFAULT_MEMORY_BYTES);
+        Settings { heap, stress: false, skip: None, memory_bytes, arguments: Vec::new() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Statistics {
+    pub steps: u64,
+    pub allocated_words: u64,
+    pub collections: u64,
+    pub heap_words: u32,
+}
+
+pub(crate) struct State<'a> {
+    pub executable: &'a Executable,
+    pub settings: Settings,
+    pub ram: Ram,
+    pub core: Core,
+}
+
+/// The part of a state that is small enough to copy whole.
+#[derive(Clone, Default)]
+pub(crate) struct Core {
+    pub processor: Processor,
+    pub heap_words: u32,
+    pub collections: u64,
+    pub freed_words: u64,
+    /// The most words that any collection has found live or wanted, and the instruction that asked.
+    pub peak: (u32, u32),
+    pub printed_bytes: u64,
+    pub stale: StalePointers,
+    pub warnings: Vec<Diagnostic>,
+    pub ending: Option<Result<(), Failed>>,
+}
+
+impl<'a> State<'a> {
+    pub fn new(executable: &'a Executable, settings: Settings) -> State<'a> {
+        let image = &executable.image;
+        let low_start = image.data().start;
+        let mut low = vec![0; (executable.heap_start - low_start) as usize];
+        low[(image.code_start() - low_start) as usize..][..image.code.len()]
+            .copy_from_slice(&image.code);
+        let mut ram = Ram { low_start, low, stack_start: STACK_TOP, stack: Vec::new() };
+        ram.grow_stack_by(FIRST_STACK_BYTES);
+        for (address, word) in image.data_words().chain([(STACK_TOP - WORD_BYTES, EXIT_ADDRESS)]) {
+            ram.store(address, word);
+        }
+
+        let mut state = State { executable, settings, ram, core: Core::default() };
+        let entry =
+            executable.code.instruction_at(image.address(Symbol::Procedure(image.program.entry)));
+        state.core.processor.instruction = entry.expect("a routine starts with an instruction");
+        state.set(Register::StackPointer, STACK_TOP - WORD_BYTES);
+        state.set(Register::HeapPointer, executable.heap_start);
+        state.open_heap();
+        state
+    }
+
+    pub fn get(&self, job: Register) -> u32 {
+        self.core.processor.registers[self.executable.register(job)]
+    }
+
+    pub fn set(&mut self, job: Register, word: u32) {
+        self.core.processor.registers[self.executable.register(job)] = word;
+    }
+
+    /// Reads as 0 where there is no memory. Only a stale pointer leads the runtime there.
+    pub fn word(&self, address: u32) -> u32 {
+        self.ram.load(address).unwrap_or(0)
+    }
+
+    pub fn set_heap_end(&mut self, address: u32) {
+        self.ram.store(self.executable.image.address(External::HeapEnd.symbol()), address);
+    }
+
+    /// The bytes that the heap and the stack may yet take.
+    pub fn spare_bytes(&self) -> u64 {
+        let taken = self.ram.stack.len() as u64 + u64::from(self.core.heap_words * WORD_BYTES);
+        self.settings.memory_bytes.saturating_sub(taken)
+    }
+
+    /// Doubles the stack, as far as the limit on memory allows. Says whether it grew.
+    pub fn grow_stack(&mut self) -> bool {
+        let bytes = self.spare_bytes().min(self.ram.stack.len() as u64) as u32;
+        self.ram.grow_stack_by(bytes - bytes % WORD_BYTES);
+        bytes >= WORD_BYTES
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        let Core { collections, heap_words, freed_words, .. } = self.core;
+        let allocated_words = freed_words + u64::from(self.used_words());
+        Statistics { steps: self.core.processor.step, allocated_words, collections, heap_words }
+    }
+}
