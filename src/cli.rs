@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::teaching::{AsmOptions, Machine, SimulatorOptions, TraceOptions};
+
 /// A compiler and runtime that you can see through
 #[derive(Parser)]
 #[command(version)]
@@ -27,6 +29,11 @@ pub enum Command {
     /// Run test lists
     #[command(after_help = "Example:\n  fox test examples/tests")]
     Test(TestOptions),
+    /// Print a program's assembly for a teaching machine
+    #[command(after_help = "Example:\n  fox asm examples/lessons/frames.fox --syntax att")]
+    Asm(AsmOptions),
+    /// Print the stack and the heap at chosen moments of a run
+    Trace(TraceOptions),
 }
 
 #[derive(Args)]
@@ -40,6 +47,11 @@ pub struct RunOptions {
     pub native: NativeOptions,
     #[command(flatten)]
     pub reports: ReportOptions,
+    #[command(flatten)]
+    pub simulator: SimulatorOptions,
+    /// Print the smallest `--heap` in which the program runs, in place of its output
+    #[arg(long, conflicts_with_all = ["heap", "gc_skip", "stats"], help_heading = "Teaching machine")]
+    pub least_heap: bool,
 }
 
 #[derive(Args)]
@@ -49,6 +61,9 @@ pub struct BuildOptions {
     /// The executable to write
     #[arg(short, long, value_name = "EXE")]
     pub output: PathBuf,
+    /// Only native code can be built. `fox asm` prints a teaching machine's
+    #[arg(long, ignore_case = true, hide_possible_values = true)]
+    pub machine: Option<Machine>,
     #[command(flatten)]
     pub native: NativeOptions,
     #[command(flatten)]
@@ -84,6 +99,8 @@ pub struct TestOptions {
     /// Print how long the tests took, on standard error
     #[arg(long)]
     pub stats: bool,
+    #[command(flatten)]
+    pub simulator: SimulatorOptions,
 }
 
 #[derive(Args)]
@@ -97,15 +114,22 @@ pub struct SourceOptions {
 
 #[derive(Args)]
 pub struct NativeOptions {
-    /// Collect at every allocation, verify the heap, and poison what was freed
-    #[arg(long)]
-    pub gc_stress: bool,
-    /// The limit on heap and stack together, such as 512M [default: half of free memory, up to 4G]
-    #[arg(long, value_name = "SIZE", value_parser = memory_size)]
-    pub max_memory: Option<u64>,
+    #[command(flatten)]
+    pub limits: MemoryOptions,
     /// Compile the program as it is written
     #[arg(long, alias = "no-optimize")]
     pub no_optimise: bool,
+}
+
+#[derive(Args)]
+pub struct MemoryOptions {
+    /// Collect at every allocation, verify the heap, and poison what was freed
+    #[arg(long)]
+    pub gc_stress: bool,
+    /// The limit on heap and stack together, such as 64M [default: half of free memory up to 4G,
+    /// or 512M on a teaching machine]
+    #[arg(long, value_name = "SIZE", value_parser = memory_size)]
+    pub max_memory: Option<u64>,
 }
 
 #[derive(Args)]

@@ -27,7 +27,7 @@ pub fn compile(file: &SourceFile) -> Option<Program> {
     compilation.program
 }
 
-fn show(file: &SourceFile, diagnostics: &[Diagnostic]) {
+pub fn show(file: &SourceFile, diagnostics: &[Diagnostic]) {
     let render = |(position, diagnostic): (usize, &Diagnostic)| match position {
         ..SHOWN_IN_FULL => diagnostic.render(file, true) + "\n\n",
         _ => diagnostic.render_briefly(file) + "\n",

@@ -5,6 +5,7 @@ mod cli;
 mod files;
 mod front_end;
 mod native;
+mod teaching;
 mod terminal;
 mod test_lists;
 
@@ -12,17 +13,27 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use cli::{Cli, Command};
+use cli::{Cli, Command, RunOptions};
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
-        Command::Run(options) => native::run(options),
+        Command::Run(options) => run(options),
         Command::Build(options) => native::build(options),
         Command::Check(options) => check::check(options),
         Command::Test(options) => test_lists::test(options),
+        Command::Asm(options) => teaching::asm(options),
+        Command::Trace(options) => teaching::trace(options),
     };
     outcome.unwrap_or_else(|error| {
         terminal::report(&error);
         ExitCode::FAILURE
     })
+}
+
+fn run(options: RunOptions) -> anyhow::Result<ExitCode> {
+    if options.simulator.is_chosen()? || options.least_heap {
+        teaching::run(options)
+    } else {
+        native::run(options)
+    }
 }

@@ -3,12 +3,13 @@
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fox_native::{Image, Settings};
 use fox_optimise::{PIPELINE, UNOPTIMISED, ssa};
 use fox_source::SourceFile;
 
-use crate::cli::{BuildOptions, NativeOptions, ReportOptions, RunOptions};
+use crate::cli::{BuildOptions, MemoryOptions, NativeOptions, ReportOptions, RunOptions};
+use crate::teaching::Machine;
 use crate::{files, front_end, terminal};
 
 pub fn run(options: RunOptions) -> Result<ExitCode> {
@@ -20,6 +21,10 @@ pub fn run(options: RunOptions) -> Result<ExitCode> {
 }
 
 pub fn build(options: BuildOptions) -> Result<ExitCode> {
+    ensure!(
+        options.machine.is_none_or(|machine| machine == Machine::Native),
+        "only native code can be built: `fox asm` prints a teaching machine's assembly"
+    );
     files::protect_sources(&options.source.file, &options.output)?;
     let file = files::read_program(&options.source.file, options.source.language)?;
     let Some((image, time)) = compile(&file, &options.native, &options.reports)? else {
@@ -51,7 +56,8 @@ fn compile(
     if reports.dump.iter().any(|name| name == "last") {
         terminal::complain(&program);
     }
-    let settings = Settings { gc_stress: options.gc_stress, max_memory: options.max_memory };
+    let MemoryOptions { gc_stress, max_memory } = options.limits;
+    let settings = Settings { gc_stress, max_memory };
     Ok(Some((fox_native::compile(&program, file, settings)?, started.elapsed())))
 }
 

@@ -8,7 +8,12 @@ use anyhow::{Context, Result};
 /// Writes to standard output. If its reader has gone, fox ends quietly.
 pub fn print(text: impl Display) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match write!(stdout, "{text}").and_then(|()| stdout.flush()) {
+    written(write!(stdout, "{text}").and_then(|()| stdout.flush()))
+}
+
+/// Takes the result of a write to standard output, as [`print`] does.
+pub fn written<T>(result: io::Result<T>) -> Result<T> {
+    match result {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => std::process::exit(0),
         result => result.context("cannot write the output"),
     }

@@ -9,6 +9,7 @@ use wait_timeout::ChildExt;
 
 use super::list::{Code, Expected, Test};
 use crate::cli::TestOptions;
+use crate::teaching::{DEFAULT_MAX_STEPS, LayoutName};
 
 const MAX_OUTPUT_BYTES: u64 = 32 << 20;
 const SHOWN_CHARACTERS: usize = 200;
@@ -69,7 +70,7 @@ fn compare_lines(expected: &str, printed: &str) -> Result<()> {
 }
 
 fn run(test: &Test, options: &TestOptions) -> Result<Finished> {
-    let mut command = command(options)?;
+    let mut command = command(test, options)?;
     match &test.code {
         Code::Text(_) => command.args(["--language", "fox", "-"]),
         Code::File(path) => command.arg("--").arg(path),
@@ -91,17 +92,25 @@ fn run(test: &Test, options: &TestOptions) -> Result<Finished> {
     })
 }
 
-fn command(options: &TestOptions) -> io::Result<Command> {
-    let native = &options.native;
+fn command(test: &Test, options: &TestOptions) -> Result<Command> {
+    let (native, mut simulator) = (&options.native, options.simulator.clone());
+    if test.heap.is_some() {
+        simulator.heap = test.heap;
+        simulator.code.layout.get_or_insert(LayoutName::Course);
+    }
     // The tests run side by side, so they share the memory that one program would get.
-    let share = || fox_native::default_memory_limit(rayon::current_num_threads() as u64);
+    let mut memory = fox_native::default_memory_limit(rayon::current_num_threads() as u64);
+    if simulator.is_chosen()? {
+        simulator.max_steps.get_or_insert(DEFAULT_MAX_STEPS);
+        memory = memory.min(fox_sim::DEFAULT_MEMORY_BYTES);
+    }
     let mut command = Command::new(std::env::current_exe()?);
     command
         .arg("run")
-        .arg(format!("--max-memory={}", native.max_memory.unwrap_or_else(share).max(1 << 20)));
-    command
-        .args(native.gc_stress.then_some("--gc-stress"))
-        .args(native.no_optimise.then_some("--no-optimise"));
+        .arg(format!("--max-memory={}", native.limits.max_memory.unwrap_or(memory).max(1 << 20)))
+        .args(native.limits.gc_stress.then_some("--gc-stress"))
+        .args(native.no_optimise.then_some("--no-optimise"))
+        .args(simulator.to_arguments());
     command
         .env("NO_COLOR", "1")
         .stdin(Stdio::piped())

@@ -24,6 +24,8 @@ pub enum Plan {
 pub struct Test {
     pub code: Code,
     pub expected: Expected,
+    /// In words. A test that has one runs on a teaching machine.
+    pub heap: Option<u32>,
 }
 
 pub enum Code {
@@ -105,9 +107,6 @@ fn plan(written: Written, folder: &Path, sources: &HashMap<OsString, PathBuf>) -
     if written.anf {
         return Plan::Skip("it tests the internals of the course's compiler");
     }
-    if written.heap.is_some_and(|words| words > 0) {
-        return Plan::Skip("it fixes the heap's size, which native code does not count");
-    }
     let code = match sources.get(&OsString::from(&written.name)) {
         _ if written.code != "file" => Code::Text(written.code),
         Some(path) => Code::File(path.clone()),
@@ -119,7 +118,11 @@ fn plan(written: Written, folder: &Path, sources: &HashMap<OsString, PathBuf>) -
             ));
         }
     };
-    Plan::Run(Test { code, expected: written.result })
+    Plan::Run(Test {
+        code,
+        expected: written.result,
+        heap: written.heap.filter(|&words| words > 0),
+    })
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::cli::{TestFormat, TestOptions};
+use crate::teaching::Machine;
 use crate::terminal;
 use list::{Entry, Plan};
 
@@ -36,6 +37,7 @@ struct Outcome {
 
 pub fn test(options: TestOptions) -> Result<ExitCode> {
     let started = Instant::now();
+    options.simulator.is_chosen()?;
     let entries = list::read_all(&options.paths)?;
     let outcomes: Vec<_> =
         entries.into_par_iter().with_max_len(1).map(|entry| outcome(entry, &options)).collect();
@@ -56,6 +58,14 @@ fn outcome(Entry { list, name, plan }: Entry, options: &TestOptions) -> Outcome 
     let verdict = match plan {
         Plan::Skip(why) => Err((Status::Skipped, why.into())),
         Plan::Broken(why) => Err((Status::Failed, why)),
+        Plan::Run(test)
+            if test.heap.is_some() && options.simulator.code.machine == Some(Machine::Native) =>
+        {
+            Err((
+                Status::Skipped,
+                "it fixes the heap's size, which native code does not count".into(),
+            ))
+        }
         Plan::Run(test) => {
             execute::execute(&test, options).map_err(|why| (Status::Failed, format!("{why:#}")))
         }

@@ -1,0 +1,85 @@
+//! `fox run` on a teaching machine.
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use fox_picture::Text;
+use fox_sim::{Executable, Run, Settings, Transcript, Watch};
+use fox_source::counted;
+
+use super::stopping::{self, Reached};
+use super::{load, show_findings, show_statistics};
+use crate::cli::RunOptions;
+use crate::terminal;
+
+/// How many steps before a stop the hint offers to show.
+const STEPS_IN_HINT: u64 = 20;
+
+pub fn run(options: RunOptions) -> Result<ExitCode> {
+    let RunOptions { source, arguments, native, reports, simulator, least_heap } = options;
+    simulator.code.require_teaching_machine("--least-heap")?;
+    ensure!(
+        reports.dump.is_empty(),
+        "`--dump` is for native code: `fox asm` shows a teaching machine's"
+    );
+    let (settings, started) = (simulator.settings(&native.limits, arguments)?, Instant::now());
+    let Some(executable) = load(&source, &simulator.code)? else { return Ok(ExitCode::FAILURE) };
+    let (compile_time, limit) = (started.elapsed(), simulator.max_steps.unwrap_or(u64::MAX));
+    stopping::catch_interrupts()?;
+    if least_heap {
+        return find_least_heap(&executable, &settings, limit);
+    }
+    let mut run = Run::new(&executable, settings);
+    let status = finish(&mut run, &executable, limit, &mut BufWriter::new(io::stdout().lock()))?;
+    if reports.stats {
+        show_statistics(&run, compile_time, started.elapsed() - compile_time);
+    }
+    Ok(status)
+}
+
+/// Takes a run to its end, or as far as it may go, and says what went wrong.
+fn finish(
+    run: &mut Run,
+    executable: &Executable,
+    limit: u64,
+    out: &mut dyn Write,
+) -> Result<ExitCode> {
+    let reached = stopping::advance(run, &Watch::default(), limit, out)?;
+    let status = show_findings(run, executable.file());
+    let Reached::Stop(stop) = reached else { return Ok(status) };
+    let (step, status) = (run.step(), stop.report(run.step()));
+    // The output has been printed already.
+    let mut snapshot = run.snapshot(&mut Transcript::default());
+    snapshot.output_omitted = 0;
+    let text = Text { snapshot: &snapshot, earlier: None, file: executable.file(), folded: true };
+    let first = step.saturating_sub(STEPS_IN_HINT);
+    terminal::complain(format_args!(
+        "{text}for the steps that led here, use `fox trace` with `--at {first}..{step}`\n"
+    ));
+    Ok(status)
+}
+
+/// Only the number goes to standard output, so that a script can pass it to `--heap`.
+fn find_least_heap(executable: &Executable, settings: &Settings, limit: u64) -> Result<ExitCode> {
+    let found = fox_sim::least_heap(executable, settings, |run| {
+        match finish(run, executable, limit, &mut io::sink()) {
+            Ok(ExitCode::SUCCESS) => Ok(()),
+            failed => Err(failed),
+        }
+    });
+    let least = match found {
+        Ok(least) => least,
+        Err(failed) => return failed,
+    };
+    terminal::print(format_args!("{}\n", least.words))?;
+    let (file, layout) = (executable.file(), format!("{:?}", executable.layout()).to_lowercase());
+    let why = least.peak.map_or("the program allocates nothing".into(), |span| {
+        let place = file.position(span.start);
+        format!("it is all needed at {}:{}:{}", file.name(), place.line, place.column)
+    });
+    let words = counted(least.words as usize, "word");
+    terminal::complain(format_args!("the least heap is {words} in the {layout} layout: {why}\n"));
+    Ok(ExitCode::SUCCESS)
+}
