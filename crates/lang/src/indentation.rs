@@ -1,4 +1,4 @@
-//! Warns where indentation says that an `else` has ended, though it reaches on across a `;`.
+//! Warns where indentation says that an `else` or a lambda has ended, though it reaches on across a `;`.
 //!
 //! ```text
 //! if n < 0: print(0) else: print(n);
@@ -15,33 +15,37 @@ pub fn misleading_semicolons(file: &SourceFile, tree: &Tree) -> Vec<Diagnostic> 
     let mut warnings = Vec::new();
     let mut warned = rustc_hash::FxHashSet::default();
     for node in &tree.nodes {
-        if let NodeKind::If { else_keyword, otherwise, .. } = node.kind
-            && let Some((semicolon, next)) = outdented_step(file, tree, else_keyword, otherwise)
+        let (keyword, last_part) = match &node.kind {
+            NodeKind::If { else_keyword, otherwise, .. } => (*else_keyword, *otherwise),
+            NodeKind::Lambda(lambda) => (lambda.name.span, lambda.body),
+            _ => continue,
+        };
+        if let Some((semicolon, next)) = outdented_step(file, tree, keyword, last_part)
             && warned.insert(semicolon)
         {
-            warnings.push(warning(else_keyword, semicolon, next));
+            warnings.push(warning(file, keyword, semicolon, next));
         }
     }
     warnings
 }
 
-/// The first `;` of the branch after which a line starts no further in than the `else`'s line.
+/// The first `;` of the branch after which a line starts no further in than the keyword's line.
 fn outdented_step(
     file: &SourceFile,
     tree: &Tree,
-    else_keyword: Span,
+    keyword: Span,
     mut branch: NodeId,
 ) -> Option<(Span, Span)> {
-    let else_line = file.line_number(else_keyword.start);
-    let else_indent = indent(file, else_line).1;
+    let keyword_line = file.line_number(keyword.start);
+    let keyword_indent = indent(file, keyword_line).1;
     // A branch that starts on a line of its own, and not indented, claims nothing by its layout.
     let first_line = file.line_number(tree[branch].span.start);
-    if first_line != else_line && indent(file, first_line).1 <= else_indent {
+    if first_line != keyword_line && indent(file, first_line).1 <= keyword_indent {
         return None;
     }
     let outdented = |next: Span| {
         let (start, width) = indent(file, file.line_number(next.start));
-        start == next.start && width <= else_indent
+        start == next.start && width <= keyword_indent
     };
     while !tree[branch].bracketed {
         branch = match &tree[branch].kind {
@@ -71,12 +75,18 @@ fn indent(file: &SourceFile, line: u32) -> (u32, usize) {
     })
 }
 
-fn warning(else_keyword: Span, semicolon: Span, next: Span) -> Diagnostic {
-    Diagnostic::warning(
-        "the indentation suggests that this `;` ends the `else`, but it does not",
-        semicolon,
-    )
-    .related(else_keyword, "this branch reaches as far as it can")
-    .related(Span { end: next.start + 1, ..next }, "so this runs only when the test is false")
-    .help("to run it in both cases, write `(if …: … else: …);` in brackets; if not, indent it")
+fn warning(file: &SourceFile, keyword: Span, semicolon: Span, next: Span) -> Diagnostic {
+    let word = file.slice(keyword);
+    let (when, bracketed) = match word {
+        "else" => ("the test is false", "(if …: … else: …);"),
+        _ => ("the lambda is called", "(lambda(…): …);"),
+    };
+    let message =
+        format!("the indentation suggests that this `;` ends the `{word}`, but it does not");
+    Diagnostic::warning(message, semicolon)
+        .related(keyword, "this reaches as far as it can")
+        .related(Span { end: next.start + 1, ..next }, format!("so this runs only when {when}"))
+        .help(format!(
+            "to end it there, bracket it as in `{bracketed}`; if not, indent what follows"
+        ))
 }
