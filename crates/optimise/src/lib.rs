@@ -28,6 +28,8 @@ const PROMOTE: Pass =
 const REUSE: Pass = pass("reuse", |program| program.live_functions_mut().for_each(passes::reuse));
 const DEMOTE: Pass =
     pass("demote", |program| program.live_functions_mut().for_each(passes::demote));
+const SELECT: Pass =
+    pass("select", |program| program.live_functions_mut().for_each(passes::select));
 const FLOW: Pass = pass("flow", flow::flow);
 const LOOPS: Pass = pass("loops", passes::loops);
 const SPECIALISE: Pass = pass("specialise", passes::specialise);
@@ -43,7 +45,7 @@ pub const PIPELINE: &[Pass] = &[
     SIMPLIFY, DEMOTE, PROMOTE, LOOPS, SPECIALISE, INLINE, REUSE, FLOW,
     LOOPS, SPECIALISE, INLINE, REUSE, FLOW, PROMOTE, UNBOX, PARAMETERS,
     LOOPS, INLINE, REUSE, FLOW, PROMOTE, UNBOX, PARAMETERS,
-    HOIST, INLINE, UNROLL, REUSE, FLOW, PARAMETERS, DEMOTE,
+    HOIST, INLINE, UNROLL, REUSE, FLOW, PARAMETERS, SELECT, DEMOTE,
 ];
 
 /// What runs when the optimiser is off: only what keeps compile time in bounds.

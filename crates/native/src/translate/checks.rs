@@ -29,6 +29,11 @@ impl Condition {
         Condition { value, negated: false }
     }
 
+    /// What goes with a value that is not zero, and what with zero.
+    fn ordered<T>(self, then: T, otherwise: T) -> (T, T) {
+        if self.negated { (otherwise, then) } else { (then, otherwise) }
+    }
+
     fn not(self) -> Condition {
         Condition { negated: !self.negated, ..self }
     }
@@ -44,8 +49,15 @@ impl Translator<'_> {
     }
 
     pub(super) fn branch(&mut self, condition: Condition, [then, otherwise]: [clif::Block; 2]) {
-        let (nonzero, zero) = if condition.negated { (otherwise, then) } else { (then, otherwise) };
+        let (nonzero, zero) = condition.ordered(then, otherwise);
         self.ins().brif(condition.value, nonzero, &[], zero, &[]);
+    }
+
+    pub(super) fn select(&mut self, test: Test, operands: &[Value]) -> clif::Value {
+        let [then, otherwise] = [2, 3].map(|position| self.narrow(operands[position]));
+        let condition = self.test(test, operands);
+        let (nonzero, zero) = condition.ordered(then, otherwise);
+        self.ins().select(condition.value, nonzero, zero)
     }
 
     pub(super) fn check(&mut self, check: Check, operands: &[Value], site: SiteId) {

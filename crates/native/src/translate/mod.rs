@@ -120,6 +120,7 @@ impl Translator<'_> {
                 Value::Number(index as i32 + 1),
                 instruction.results[0],
             ),
+            Op::Select(test) => self.select(test, operands),
             Op::Array => self.array(instruction),
             Op::Input => {
                 self.request(Service::Input, operands, site);

@@ -103,7 +103,7 @@ impl Facts {
                 )),
                 Op::Closure(function) => objects.closure_type(function),
                 Op::Captured(function, index) => summary.captured(function, index),
-                Op::Input => Type::IMMEDIATE,
+                Op::Input | Op::Select(_) => Type::IMMEDIATE,
                 Op::Length(_) => {
                     self.origins[instruction.results[0].index()] =
                         operands[0].var().map(Origin::Length);

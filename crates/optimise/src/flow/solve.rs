@@ -187,7 +187,12 @@ impl Solver<'_> {
                 }
             }
             Op::Captured(function, _) => self.read_function(id, function),
-            Op::Arithmetic(..) | Op::Check(_) | Op::Print | Op::Input | Op::Keep => {}
+            Op::Arithmetic(..)
+            | Op::Check(_)
+            | Op::Select(_)
+            | Op::Print
+            | Op::Input
+            | Op::Keep => {}
         }
     }
 

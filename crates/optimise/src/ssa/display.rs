@@ -43,6 +43,7 @@ impl Program {
             Op::Check(Check::Divisor) => "check divisor".into(),
             Op::Check(Check::ArraySize) => "check size".into(),
             Op::Check(Check::Depth) => "check depth".into(),
+            Op::Select(test) => format!("select {}", test_name(test)),
             Op::Tuple => "tuple".into(),
             Op::Closure(function) => format!("closure {}", self.name(function)),
             Op::Array => "array".into(),

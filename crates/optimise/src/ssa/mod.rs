@@ -108,6 +108,8 @@ pub enum Op {
     /// `(left, right)`, with the range of each. Fails on overflow.
     Arithmetic(Arithmetic, [Range; 2]),
     Check(Check),
+    /// `(left, right, then, otherwise)`, by a comparison of the first two. Yields no pointer.
+    Select(Test),
     /// `(elements…)`. A variable that is assigned starts out as a tuple of one.
     Tuple,
     /// `(captures…)`
@@ -360,9 +362,8 @@ impl Op {
     pub fn has_effect(self) -> bool {
         match self {
             Op::Arithmetic(operator, [left, right]) => Range::may_overflow(operator, left, right),
-            Op::Tuple | Op::Closure(_) | Op::Length(_) | Op::Load { .. } | Op::Captured(..) => {
-                false
-            }
+            Op::Tuple | Op::Closure(_) | Op::Select(_) => false,
+            Op::Length(_) | Op::Load { .. } | Op::Captured(..) => false,
             _ => true,
         }
     }

@@ -92,6 +92,7 @@ fn verify_shapes(program: &Program, function: &Function, block: &Block) -> Resul
         let (operands, results) = match instruction.op {
             Op::Call(callee) => (None, results_of(callee)),
             Op::Tuple | Op::Closure(_) => (None, 1),
+            Op::Select(_) => (Some(4), 1),
             Op::Keep => (None, 0),
             Op::Arithmetic(..) | Op::Array | Op::Load { .. } => (Some(2), 1),
             Op::Length(_) | Op::Captured(..) | Op::Input => (Some(1), 1),
