@@ -5,14 +5,18 @@
 
 pub mod ia32;
 mod image;
+pub mod lc2200;
 mod listing;
 pub mod micro;
+mod misfit;
+pub mod sm213;
 
 use fox_frames::operation::Register;
 use fox_frames::routine::Program;
 
 pub use image::{Image, Site};
 use micro::{MicroOp, Reg};
+pub use misfit::Misfit;
 
 /// What the simulator needs to know of a machine.
 pub struct Machine {

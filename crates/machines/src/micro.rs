@@ -98,6 +98,20 @@ pub enum MicroOp {
     },
     /// Hands control to whoever runs the machine, with a number of their choosing.
     Trap(u32),
+    /// Flips every bit, and leaves the flags.
+    Invert {
+        to: Reg,
+        from: Reg,
+    },
+    MoveIf {
+        condition: Condition,
+        to: Reg,
+        from: Reg,
+    },
+    /// Fails unless the address is a multiple of 4.
+    RequireAligned(Address),
+    SystemCall(u8),
+    Halt,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,6 +133,17 @@ pub enum Condition {
     GreaterOrEqual,
     BelowOrEqual,
     AboveOrEqual,
+}
+
+impl MicroOp {
+    pub fn compare(left: Reg, right: Reg) -> MicroOp {
+        MicroOp::Subtract(Binary { to: Reg::TEMPORARY, left, right: right.into() })
+    }
+
+    /// A branch of a machine that has no flags.
+    pub fn branch_if(left: Reg, condition: Condition, right: Reg, target: u32) -> [MicroOp; 2] {
+        [MicroOp::compare(left, right), MicroOp::Branch { condition, target }]
+    }
 }
 
 impl Value {

@@ -163,6 +163,7 @@ impl<'a> Run<'a> {
             Stop::Left(address) => self.enter_runtime(address, watched, out)?,
             Stop::InvalidAddress(address) => self.state.fault_at(address),
             Stop::InvalidDivision => self.state.fail(Failure::DivisionByZero),
+            Stop::SystemCall(_) | Stop::Halted => unreachable!("compiled FOX has neither"),
         }
         Ok(())
     }

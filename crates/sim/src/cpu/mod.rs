@@ -42,6 +42,8 @@ pub enum Stop {
     StackEnd(u32),
     InvalidAddress(u32),
     InvalidDivision,
+    SystemCall(u8),
+    Halted,
 }
 
 /// State that is kept beside the machine's own, and follows each operation.
@@ -130,6 +132,20 @@ impl Processor {
                     None => break (Stop::Left(registers[target]), entry),
                 },
                 MicroOp::Trap(address) => break (Stop::Left(address), entry),
+                MicroOp::Invert { to, from } => registers[to] = !registers[from],
+                MicroOp::MoveIf { condition, to, from } => {
+                    if flags.satisfy(condition) {
+                        registers[to] = registers[from];
+                    }
+                }
+                MicroOp::RequireAligned(address) => {
+                    let address = registers.address(address);
+                    if !address.is_multiple_of(WORD_BYTES) {
+                        break (Stop::InvalidAddress(address), entry);
+                    }
+                }
+                MicroOp::SystemCall(number) => break (Stop::SystemCall(number), entry),
+                MicroOp::Halt => break (Stop::Halted, entry),
             }
         };
         (self.flags, self.instruction) = (flags, entry.instruction);
