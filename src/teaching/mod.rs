@@ -26,7 +26,7 @@ pub fn asm(options: AsmOptions) -> Result<ExitCode> {
     let Some((program, file)) = compile(&options.source, &options.code)? else {
         return Ok(ExitCode::FAILURE);
     };
-    terminal::print(ia32::listing(&program, &file, options.syntax.into()).to_string())?;
+    terminal::print(ia32::listing(&program, &file.into(), options.syntax.into()).to_string())?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -46,7 +46,7 @@ fn compile(source: &SourceOptions, code: &CodeOptions) -> Result<Option<(Program
 fn load(source: &SourceOptions, code: &CodeOptions) -> Result<Option<Executable>> {
     let layout = code.layout(&source.file);
     Ok(compile(source, code)?
-        .map(|(program, file)| Executable::new(ia32::assemble(program), file, layout)))
+        .map(|(program, file)| Executable::new(ia32::assemble(program), file.into(), layout)))
 }
 
 /// Shows a run's warnings, and its error if it has one.

@@ -7,6 +7,7 @@
 //! A [`procedure`] names its variables and makes whole calls. A [`routine`] is the same code with
 //! each variable in a slot and each call spelled out, and says what the stack holds at every point.
 
+mod format;
 pub mod fox;
 mod layout;
 pub mod operation;

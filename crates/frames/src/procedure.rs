@@ -1,7 +1,8 @@
 //! Procedures: code with named variables, scopes and whole calls, but as yet no frames.
 //!
-//! Scopes nest in the order of the statements, and a jump never leaves one, so one pass from first
-//! to last knows what is in scope everywhere.
+//! Scopes nest in the order of the statements, so one pass from first to last knows what is in scope
+//! everywhere. A jump never leaves the scope of a value that was kept on the stack, and in FOX it
+//! leaves no scope at all. Offsets count the machine's addresses.
 
 use std::borrow::Cow;
 
@@ -11,6 +12,7 @@ use crate::operation::{Constant, Datum, Operation, ProcedureId, Register};
 
 #[derive(Debug)]
 pub struct Module {
+    pub language: Language,
     pub procedures: Vec<Procedure>,
     pub data: Vec<Datum>,
     /// The names that the runtime supplies.
@@ -18,15 +20,30 @@ pub struct Module {
     pub entry: ProcedureId,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// A collector reads the stack, so a slot is cleared unless its variable has a value.
+    Fox,
+    /// A slot holds whatever was left there, and opening or closing a scope takes no code.
+    C,
+}
+
+#[derive(Debug, Default)]
 pub struct Procedure {
     /// As the source calls it.
     pub name: String,
     pub symbol: String,
     pub span: Span,
     /// The first `parameters` of these are the parameters.
-    pub variables: Vec<String>,
+    pub variables: Vec<Variable>,
     pub parameters: u32,
+    /// Whether more arguments may follow the parameters.
+    pub variadic: bool,
+    pub returns: Returns,
+    /// Whether it is no part of the lesson, and so shows no frame and raises no event.
+    pub hidden: bool,
+    /// Whether other files may name it.
+    pub exported: bool,
     /// If its address is taken: how many arguments the calls through that address pass.
     pub indirect_arity: Option<u32>,
     /// For a closure: the names of the variables that it captured, in order.
@@ -34,8 +51,32 @@ pub struct Procedure {
     pub body: Vec<Step>,
 }
 
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    pub span: Span,
+    pub words: u32,
+    /// Whether the compiler made it, to hold a part of an expression.
+    pub temporary: bool,
+}
+
+/// Where a result travels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Returns {
+    Nothing,
+    /// In `Result`.
+    #[default]
+    Word,
+    /// The low word in `Result`, and the high word in `Scratch`.
+    Pair,
+    /// On the floating-point stack.
+    Float,
+    /// To the address that is the first argument, which comes back in `Result`.
+    Memory,
+}
+
 /// A position in [`Procedure::variables`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct VariableId(pub u32);
 
 #[derive(Debug)]
@@ -72,21 +113,37 @@ pub enum Statement {
     Call(Call),
     /// Returns `Result`.
     Return,
+    /// Takes `Result` more addresses of stack, a whole number of words, and yields the lowest.
+    Grow,
+    /// Notes in the variable how far the stack has grown.
+    SaveStack(VariableId),
+    /// Gives back all that the stack has grown since.
+    RestoreStack(VariableId),
+    /// Yields the address of the first argument that follows the parameters.
+    RestOfArguments,
 }
 
-/// A temporary among the arguments is handed over: the caller keeps no copy.
+/// A variable among the arguments passes all its words, and a kept one is handed over: the caller
+/// keeps no copy. At most one argument is in a register, which is `Result`.
 #[derive(Debug)]
 pub struct Call {
     pub callee: Callee,
     pub arguments: Vec<Operand>,
     /// Whether the callee's frame takes the place of the caller's.
     pub tail: bool,
+    pub variadic: bool,
+    pub returns: Returns,
 }
 
 #[derive(Debug)]
 pub enum Callee {
     Direct(ProcedureId),
-    Indirect { code: Operand, name: String },
+    Indirect {
+        code: Operand,
+        name: String,
+    },
+    /// One of the externals. Whatever the convention, it finds its arguments on the stack.
+    Library(u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,12 +151,43 @@ pub enum Operand {
     Constant(Constant),
     Register(Register),
     Variable(VariableId),
+    /// What lies `index * scale + offset` into a variable, which must therefore be in memory.
+    Within {
+        variable: VariableId,
+        index: Option<(Register, u8)>,
+        offset: i32,
+    },
     /// The word at `base + index * scale + offset`.
     Memory {
         base: Box<Operand>,
         index: Option<(Register, u8)>,
         offset: i32,
     },
+}
+
+impl Variable {
+    pub fn word(name: String, span: Span) -> Variable {
+        Variable { name, span, words: 1, temporary: false }
+    }
+}
+
+impl Procedure {
+    /// How many words an argument takes in a call that this procedure makes.
+    pub fn words_of(&self, argument: &Operand) -> u32 {
+        match argument {
+            Operand::Variable(variable) => self.variables[variable.0 as usize].words,
+            _ => 1,
+        }
+    }
+
+    pub fn parameter_words(&self) -> u32 {
+        self.variables[..self.parameters as usize].iter().map(|parameter| parameter.words).sum()
+    }
+
+    /// Whether its frame's size is known only as it runs.
+    pub fn grows(&self) -> bool {
+        self.body.iter().any(|step| matches!(step.statement, Statement::Grow))
+    }
 }
 
 impl Operand {

@@ -8,7 +8,7 @@
 //!            temporaries, then the arguments of a call, pushed as they are needed
 //! ```
 //!
-//! Every word but the two links holds a value or 0 at all times, and a slot is cleared when its
+//! In FOX, every word but the two links holds a value or 0 at all times, and a slot is cleared when its
 //! variable dies. So the roots are exactly the other words, and a collector needs no table.
 
 use std::borrow::Cow;
@@ -16,7 +16,7 @@ use std::borrow::Cow;
 use fox_source::Span;
 
 use crate::operation::{Constant, Datum, Operation, ProcedureId, Register, Symbol};
-use crate::procedure::Allocation;
+use crate::procedure::{Allocation, Language, VariableId};
 
 pub const WORD: i32 = 4;
 pub const RETURN_ADDRESS_OFFSET: i32 = WORD;
@@ -24,6 +24,7 @@ pub const FIRST_ARGUMENT_OFFSET: i32 = 2 * WORD;
 
 #[derive(Debug)]
 pub struct Program {
+    pub language: Language,
     pub routines: Vec<Routine>,
     pub data: Vec<Datum>,
     pub externals: Vec<&'static str>,
@@ -35,6 +36,10 @@ pub struct Routine {
     pub name: String,
     pub symbol: String,
     pub address_taken: bool,
+    pub hidden: bool,
+    pub exported: bool,
+    /// Whether the stack pointer may lie further from the base than a line's depth says.
+    pub grows: bool,
     /// The words that its callers push, which tail calls can make more than its parameters.
     pub argument_words: u32,
     pub captures: Vec<String>,
@@ -106,8 +111,10 @@ pub struct BindingId(pub u32);
 #[derive(Clone, Debug)]
 pub struct Binding {
     pub older: Option<BindingId>,
-    /// From the frame's base.
+    /// Of its lowest word, from the frame's base.
     pub offset: i32,
+    pub words: u32,
+    pub variable: Option<VariableId>,
     pub role: Role,
     pub name: String,
     /// Whether the slot has no value: not yet, or not any more.

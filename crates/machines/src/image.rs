@@ -43,7 +43,7 @@ impl Image {
         let mut data_end = DATA_START + WORD_BYTES * program.externals.len() as u32;
         let data_addresses = program.data.iter().map(|datum| {
             let address = data_end.next_multiple_of(datum.alignment);
-            data_end = address + WORD_BYTES * datum.words.len() as u32;
+            data_end = address + WORD_BYTES * (datum.words.len() as u32 + datum.zeros);
             address
         });
         let data_addresses = data_addresses.collect();
@@ -80,7 +80,7 @@ impl Image {
         }
     }
 
-    pub(crate) fn word(&self, constant: Constant) -> u32 {
+    pub fn word(&self, constant: Constant) -> u32 {
         match constant {
             Constant::Number(number) => number as u32,
             Constant::Bits(bits) => bits,

@@ -3,10 +3,11 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
+use std::iter::repeat;
 
 use fox_frames::operation::{Datum, Operation};
 use fox_frames::routine::{Part, Place, Program, Role, Routine};
-use fox_source::SourceFile;
+use fox_source::Sources;
 
 const COMMENT_COLUMN: usize = 40;
 const SOURCE_CHARACTERS: usize = 120;
@@ -24,6 +25,13 @@ pub(crate) trait Dialect {
     fn align(&self, bytes: u32) -> String;
     /// What must be a multiple of this many bytes is the address of a function used as a value.
     fn code_alignment(&self) -> u32;
+    /// A symbol, spelled so that the assembler takes it for one.
+    fn escaped(&self, name: &str) -> String {
+        name.into()
+    }
+    /// Whether a routine is printed, or is left to whatever the listing is linked with.
+    fn shows(&self, routine: &Routine) -> bool;
+    /// Its words, and then its zeros.
     fn datum_words(&self, program: &Program, datum: &Datum) -> Vec<String>;
     /// A label with its colon, or instructions.
     fn operation(&self, program: &Program, operation: &Operation<Place>) -> Vec<String>;
@@ -31,23 +39,29 @@ pub(crate) trait Dialect {
 
 pub(crate) struct Listing<'a, D> {
     pub program: &'a Program,
-    pub file: &'a SourceFile,
+    pub sources: &'a Sources,
     pub dialect: D,
 }
 
 impl<D: Dialect> fmt::Display for Listing<'_, D> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Listing { program, file, dialect } = self;
-        self.comment(out, "", &format!("compiled by fox from {}", file.name()))?;
+        let Listing { program, sources, dialect } = self;
+        self.comment(out, "", &format!("compiled by fox from {}", sources.first().name()))?;
         dialect.preamble(program).iter().try_for_each(|line| writeln!(out, "{line}"))?;
-        program.routines.iter().try_for_each(|routine| self.routine(out, routine))?;
+        let mut shown = program.routines.iter().filter(|routine| dialect.shows(routine));
+        shown.try_for_each(|routine| self.routine(out, routine))?;
         if !program.data.is_empty() {
             writeln!(out, "\n{}", dialect.data_section())?;
         }
         for datum in &program.data {
-            writeln!(out, "    {}\n{}:", dialect.align(datum.alignment), datum.symbol)?;
-            for (text, (_, comment)) in dialect.datum_words(program, datum).iter().zip(&datum.words)
-            {
+            writeln!(
+                out,
+                "    {}\n{}:",
+                dialect.align(datum.alignment),
+                dialect.escaped(&datum.symbol)
+            )?;
+            let comments = datum.words.iter().map(|&(_, comment)| comment).chain(repeat(""));
+            for (text, comment) in dialect.datum_words(program, datum).iter().zip(comments) {
                 self.line(out, text, comment)?;
             }
         }
@@ -63,26 +77,33 @@ impl<D: Dialect> Listing<'_, D> {
             let align = self.dialect.align(self.dialect.code_alignment());
             self.line(out, &align, "an even address passes for a number in a closure")?;
         }
-        writeln!(out, "{}:", routine.symbol)?;
-        let (mut shown_line, mut shown_part) = (0, None);
+        writeln!(out, "{}:", self.dialect.escaped(&routine.symbol))?;
+        let (mut shown_line, mut shown_part) = (None, None);
         for line in &routine.lines {
             let texts = self.dialect.operation(self.program, &line.operation);
+            if texts.is_empty() {
+                continue;
+            }
             if matches!(line.operation, Operation::Label(_)) {
                 writeln!(out, "{}", texts.concat())?;
                 shown_part = None;
                 continue;
             }
-            let number = self.file.line_number(line.note.span.start);
+            let (file, span) = self.sources.locate(line.note.span);
+            let number = file.line_number(span.start);
             let part = line.note.part;
-            if std::mem::replace(&mut shown_line, number) != number {
-                let text = self.file.slice(self.file.line_span(number)).trim_start();
-                self.comment(out, "  ", &format!("line {number}: {}", shortened(text)))?;
+            if shown_line.replace((file.name(), number)) != Some((file.name(), number)) {
+                let text = shortened(file.slice(file.line_span(number)).trim_start());
+                let is_first = std::ptr::eq(file, self.sources.first());
+                let name = if is_first { String::new() } else { format!("{}, ", file.name()) };
+                self.comment(out, "  ", &format!("{name}line {number}: {text}"))?;
             }
             if std::mem::replace(&mut shown_part, part) != part {
                 self.comment(out, "    ", &format!("-- {}", part.map_or("body", Part::name)))?;
             }
             // A comparison is better explained than its jump, and a division than its preparation.
-            let explained = if matches!(line.operation, Operation::Divide) { 1 } else { 0 };
+            let divides = matches!(line.operation, Operation::Divide | Operation::DivideUnsigned);
+            let explained = usize::from(divides);
             for (position, text) in texts.iter().enumerate() {
                 self.line(out, text, if position == explained { &line.note.comment } else { "" })?;
             }

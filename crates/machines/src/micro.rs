@@ -3,6 +3,8 @@
 //! Only a load, a store and the stack operations touch memory, and one that fails has changed
 //! nothing but [`Reg::TEMPORARY`].
 
+use fox_frames::operation::{FloatOperator, Format, Narrow};
+
 /// A machine's own registers count from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reg(pub u8);
@@ -57,7 +59,28 @@ pub enum MicroOp {
         address: Address,
         from: Value,
     },
+    LoadNarrow {
+        to: Reg,
+        address: Address,
+        width: Narrow,
+    },
+    StoreNarrow {
+        address: Address,
+        from: Reg,
+        width: Narrow,
+    },
+    /// Fills `to` from the low end of `from`.
+    Extend {
+        to: Reg,
+        from: Reg,
+        width: Narrow,
+        signed: bool,
+    },
     Add(Binary),
+    AddWithCarry(Binary),
+    SubtractWithBorrow(Binary),
+    Or(Binary),
+    Xor(Binary),
     Subtract(Binary),
     And(Binary),
     Multiply(Binary),
@@ -67,17 +90,25 @@ pub enum MicroOp {
         register: Reg,
         by: u8,
     },
+    /// By the low five bits of `by`. If they are 0, the flags stay.
+    ShiftBy {
+        direction: Shift,
+        register: Reg,
+        by: Reg,
+    },
     /// Fills `to` with the sign of `from`.
     Sign {
         to: Reg,
         from: Reg,
     },
-    /// Divides `high:low`, signed. The quotient goes to `low` and the remainder to `high`.
+    /// Divides `high:low`. The quotient goes to `low` and the remainder to `high`.
     Divide {
         high: Reg,
         low: Reg,
         divisor: Reg,
+        signed: bool,
     },
+    Float(FloatOp),
     Push {
         stack: Reg,
         from: Value,
@@ -114,6 +145,29 @@ pub enum MicroOp {
     Halt,
 }
 
+/// The floating-point registers are a stack, and are counted from its top.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FloatOp {
+    Load(Format, Address),
+    /// Stores the top, and keeps it. To an integer, it rounds towards zero.
+    Store(Format, Address),
+    /// Pushes a copy of a register.
+    Copy(u8),
+    Pop,
+    /// `to = left operator right`.
+    Compute {
+        operator: FloatOperator,
+        to: u8,
+        left: u8,
+        right: u8,
+    },
+    Negate,
+    /// Exchanges a register with the top.
+    Swap(u8),
+    /// Sets the flags as an unsigned comparison of the top with a register would.
+    Compare(u8),
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shift {
     Left,
@@ -131,8 +185,12 @@ pub enum Condition {
     LessOrEqual,
     Greater,
     GreaterOrEqual,
+    Below,
     BelowOrEqual,
+    Above,
     AboveOrEqual,
+    /// A comparison of floating-point numbers met a NaN.
+    Unordered,
 }
 
 impl MicroOp {

@@ -6,7 +6,7 @@ use fox_frames::routine::{Milestone, Note, Part, Routine, StackChange};
 use fox_heap::Layout;
 use fox_machines::micro::Reg;
 use fox_machines::{Image, Site};
-use fox_source::SourceFile;
+use fox_source::{SourceFile, Sources};
 use rustc_hash::FxHashSet;
 
 use crate::cpu::Code;
@@ -18,7 +18,7 @@ const HEAP_ALIGNMENT: u32 = 0x1_0000;
 pub struct Executable {
     pub(crate) image: Image,
     pub(crate) code: Code,
-    pub(crate) file: SourceFile,
+    pub(crate) sources: Sources,
     pub(crate) layout: Layout,
     pub(crate) heap_start: u32,
     /// For each instruction, the events that it raises.
@@ -28,23 +28,28 @@ pub struct Executable {
 }
 
 impl Executable {
-    pub fn new(image: Image, file: SourceFile, layout: Layout) -> Executable {
+    pub fn new(image: Image, sources: Sources, layout: Layout) -> Executable {
         let code = Code::decode(image.machine, &image.code, image.code_start());
         let mut code = code.expect("a machine decodes what it has encoded");
-        let line = |&site: &Site| file.line_number(image.note(site).span.start);
+        let line = |&site: &Site| sources.line(image.note(site).span);
         let lines: Vec<_> = image.sites.iter().map(line).collect();
-        let starts: Vec<_> = image.program.routines.iter().map(|r| line_starts(r, &file)).collect();
+        let starts: Vec<_> =
+            image.program.routines.iter().map(|r| line_starts(r, &sources)).collect();
         let events = image.sites.iter().map(|&site| {
             events(site, image.note(site), starts[site.routine as usize].contains(&site.line))
         });
         let events: Vec<_> = events.collect();
         (0..).zip(&events).for_each(|(instruction, events)| code.mark(instruction, events.0));
         let heap_start = image.code_end().next_multiple_of(HEAP_ALIGNMENT);
-        Executable { image, code, file, layout, heap_start, events, lines }
+        Executable { image, code, sources, layout, heap_start, events, lines }
     }
 
     pub fn file(&self) -> &SourceFile {
-        &self.file
+        self.sources.first()
+    }
+
+    pub fn sources(&self) -> &Sources {
+        &self.sources
     }
 
     pub fn layout(&self) -> Layout {
@@ -106,14 +111,14 @@ fn events(site: Site, note: &Note, starts_line: bool) -> EventSet {
 }
 
 /// The lines of a routine that can be reached from the code of another source line.
-fn line_starts(routine: &Routine, file: &SourceFile) -> FxHashSet<u32> {
+fn line_starts(routine: &Routine, sources: &Sources) -> FxHashSet<u32> {
     let (mut starts, mut previous) = (FxHashSet::default(), None);
     let mut jumps = rustc_hash::FxHashMap::<u32, Vec<u32>>::default();
     let mut arrivals = Vec::new();
     let body =
         (0..).zip(&routine.lines).filter(|(_, line)| line.note.part != Some(Part::CalleePrologue));
     for (position, line) in body {
-        let number = file.line_number(line.note.span.start);
+        let number = sources.line(line.note.span);
         match line.operation {
             Operation::Label(label) => {
                 arrivals.extend(jumps.remove(&label.number).unwrap_or_default());

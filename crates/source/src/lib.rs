@@ -2,6 +2,8 @@
 
 mod diagnostic;
 mod file;
+mod sources;
 
 pub use diagnostic::{Diagnostic, Label, Severity, counted, nearest_name};
 pub use file::{MAX_FILE_BYTES, Position, SourceFile, Span};
+pub use sources::{Expansion, Sources};

@@ -6,7 +6,7 @@ use fox_lang::core::{self, Arithmetic, Atom, Comparison, Expr, ExprKind, Step, V
 use super::operands::{RESULT, SCRATCH, SECOND, bits, plain};
 use super::{CODE_FIELD, External, Lowerer};
 use crate::operation::{Condition, Label, Operation, Operator, ProcedureId, Register, Target};
-use crate::procedure::{Call, Callee, Statement};
+use crate::procedure::{Call, Callee, Returns, Statement};
 
 /// What becomes of an expression's value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -195,7 +195,8 @@ impl Lowerer<'_> {
                 Callee::Indirect { code, name: self.name(callee) }
             }
         };
-        self.statement(Statement::Call(Call { callee, arguments, tail: self.is_tail_call(call) }));
+        let (tail, returns) = (self.is_tail_call(call), Returns::Word);
+        self.statement(Statement::Call(Call { callee, arguments, tail, variadic: false, returns }));
     }
 
     fn is_tail_call(&self, expr: &Expr) -> bool {

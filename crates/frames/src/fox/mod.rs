@@ -18,7 +18,9 @@ use fox_source::{SourceFile, Span};
 use rustc_hash::FxHashMap;
 
 use crate::operation::{Datum, Label, Operation, ProcedureId, Register};
-use crate::procedure::{Allocation, Module, Operand, Procedure, Statement, Step, VariableId};
+use crate::procedure::{
+    Allocation, Language, Module, Operand, Procedure, Statement, Step, Variable, VariableId,
+};
 use expression::Then;
 pub use runtime::{ARITY_FIELD, CODE_FIELD, EXTERNALS, External, FIRST_CAPTURE_FIELD};
 
@@ -48,7 +50,13 @@ pub fn lower(program: &core::Program, file: &SourceFile, options: Options) -> Mo
         procedure.indirect_arity = Some(procedure.parameters + 1);
     }
     let externals = EXTERNALS.map(|(_, name)| name).to_vec();
-    Module { procedures, data: shared.data, externals, entry: ProcedureId(program.main.0) }
+    Module {
+        language: Language::Fox,
+        procedures,
+        data: shared.data,
+        externals,
+        entry: ProcedureId(program.main.0),
+    }
 }
 
 /// What the functions of a module have in common.
@@ -66,7 +74,7 @@ struct Lowerer<'a> {
     options: Options,
     shared: &'a mut Shared,
     function: &'a Function,
-    variables: Vec<String>,
+    variables: Vec<Variable>,
     /// Where each variable is, or its box if it has one.
     homes: FxHashMap<core::VariableId, Operand>,
     /// The temporary that is in a register and has no slot.
@@ -129,12 +137,15 @@ impl<'a> Lowerer<'a> {
             indirect_arity: is_closure.then_some(parameters),
             captures: function.captures.iter().map(|&id| self.program[id].name.clone()).collect(),
             body: self.body,
+            exported: matches!(function.kind, FunctionKind::Main),
+            ..Procedure::default()
         }
     }
 
     fn variable(&mut self, variable: core::VariableId) -> VariableId {
         let id = VariableId(self.variables.len() as u32);
-        self.variables.push(self.name(Atom::Variable(variable)));
+        let name = self.name(Atom::Variable(variable));
+        self.variables.push(Variable::word(name, self.program[variable].span));
         self.homes.insert(variable, Operand::Variable(id));
         id
     }

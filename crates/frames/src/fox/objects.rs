@@ -56,6 +56,7 @@ impl Lowerer<'_> {
                 symbol: format!("closure_{}", self.shared.symbols[id.0 as usize]),
                 alignment: self.options.layout.alignment(),
                 words,
+                ..Datum::default()
             });
         }
         Constant::Address(Symbol::Data(position), object.pointer() as i32)

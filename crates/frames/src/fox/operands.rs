@@ -7,7 +7,7 @@ use fox_lang::core::{self, Atom, FunctionKind};
 
 use super::{FIRST_CAPTURE_FIELD, Lowerer};
 use crate::operation::{Condition, Constant, Operation, Operator, Register, Target};
-use crate::procedure::{Operand, VariableId};
+use crate::procedure::{Operand, Variable, VariableId};
 
 pub const RESULT: Operand = Operand::Register(Register::Result);
 pub const SECOND: Operand = Operand::Register(Register::Second);
@@ -33,7 +33,7 @@ impl Lowerer<'_> {
         let closure = Operand::Variable(VariableId(self.variables.len() as u32));
         match self.function.kind {
             FunctionKind::Nested { itself } => _ = self.variable(itself),
-            _ => self.variables.push("closure".into()),
+            _ => self.variables.push(Variable::word("closure".into(), self.span)),
         }
         for (field, &variable) in (FIRST_CAPTURE_FIELD..).zip(&self.function.captures) {
             let offset = self.field_offset(ObjectKind::Closure, field);

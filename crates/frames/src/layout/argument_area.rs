@@ -6,7 +6,7 @@
 //! they could reach, are in one group too.
 
 use crate::operation::ProcedureId;
-use crate::procedure::{Call, Callee, Module, Statement};
+use crate::procedure::{Call, Callee, Language, Module, Procedure, Statement};
 
 /// Its nodes are the procedures, and then one for each arity of an indirect call.
 pub struct ArgumentAreas {
@@ -17,13 +17,13 @@ pub struct ArgumentAreas {
 impl ArgumentAreas {
     pub fn new(module: &Module) -> ArgumentAreas {
         let procedures = module.procedures.len();
-        let own_words = module.procedures.iter().map(|procedure| procedure.parameters).collect();
+        let own_words = module.procedures.iter().map(Procedure::parameter_words).collect();
         let mut areas = ArgumentAreas { procedures, words: own_words };
         let mut links = Vec::new();
         for (node, procedure) in module.procedures.iter().enumerate() {
             links.extend(procedure.indirect_arity.map(|arity| (node, procedures + arity as usize)));
             for step in &procedure.body {
-                if let Statement::Call(call) = &step.statement {
+                if let (Statement::Call(call), Language::Fox) = (&step.statement, module.language) {
                     let callee = areas.node(call);
                     links.push((if call.tail { node } else { callee }, callee));
                 }
@@ -53,7 +53,7 @@ impl ArgumentAreas {
     fn node(&self, call: &Call) -> usize {
         match call.callee {
             Callee::Direct(id) => id.0 as usize,
-            Callee::Indirect { .. } => self.procedures + call.arguments.len(),
+            _ => self.procedures + call.arguments.len(),
         }
     }
 }

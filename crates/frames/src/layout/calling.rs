@@ -23,16 +23,12 @@ impl Frame<'_> {
             let offset = argument_offset(position);
             if position < procedure.parameters {
                 self.homes[position as usize] = (offset, Role::Argument);
-                self.bind(offset, Role::Argument, &procedure.variables[position as usize]);
+                self.bind(offset, Role::Argument, &procedure.variables[position as usize].name);
             } else {
                 self.bind(offset, Role::Argument, SPARE).empty = true;
             }
         }
-        self.bind(RETURN_ADDRESS_OFFSET, Role::ReturnAddress, "return address");
-        (self.part, self.depth) = (Some(Part::CalleePrologue), -RETURN_ADDRESS_OFFSET);
-        self.push(FRAME_POINTER, "save the caller's frame pointer: the control link");
-        self.bind(0, Role::ControlLink, "control link");
-        self.emit(Operation::Move { to: FRAME_POINTER, from: STACK_POINTER }, "this frame's base");
+        self.link_frame();
         for names in local_slots {
             let named = names[..names.len().min(SHARERS_NAMED)].join(", then ");
             let more = if names.len() > SHARERS_NAMED { ", and more" } else { "" };
@@ -42,6 +38,14 @@ impl Frame<'_> {
             self.bind(-self.depth, Role::Local, name).empty = true;
         }
         self.mark(self.lines.len() - 1, Milestone::Entered);
+    }
+
+    pub(super) fn link_frame(&mut self) {
+        self.bind(RETURN_ADDRESS_OFFSET, Role::ReturnAddress, "return address");
+        (self.part, self.depth) = (Some(Part::CalleePrologue), -RETURN_ADDRESS_OFFSET);
+        self.push(FRAME_POINTER, "save the caller's frame pointer: the control link");
+        self.bind(0, Role::ControlLink, "control link");
+        self.emit(Operation::Move { to: FRAME_POINTER, from: STACK_POINTER }, "this frame's base");
     }
 
     pub(super) fn callee_epilogue(&mut self) {
@@ -66,8 +70,19 @@ impl Frame<'_> {
         }
         self.load_indirect_callee(call);
         let handed_over = self.hand_over_temporaries(call);
+        self.transfer(call, words);
+        self.newest = kept;
+        for (offset, name) in handed_over {
+            self.bind(offset, Role::Temporary, &name).empty = true;
+        }
+    }
+
+    /// The call itself, and the caller's epilogue.
+    pub(super) fn transfer(&mut self, call: &Call, words: u32) {
+        let name = self.callee_name(call);
         let operation = match call.callee {
             Callee::Direct(id) => Operation::Call(Symbol::Procedure(id)),
+            Callee::Library(position) => Operation::Call(Symbol::External(position)),
             Callee::Indirect { .. } => Operation::CallTo(Register::Result),
         };
         self.move_stack(operation, WORD, format!("push the return address, and go to {name}"));
@@ -76,10 +91,6 @@ impl Frame<'_> {
 
         self.part = Some(Part::CallerEpilogue);
         self.drop_words(words, format!("pop the arguments of {name}"));
-        self.newest = kept;
-        for (offset, name) in handed_over {
-            self.bind(offset, Role::Temporary, &name).empty = true;
-        }
     }
 
     /// The new arguments may depend on the old ones, so all are pushed before any is replaced.
@@ -109,7 +120,7 @@ impl Frame<'_> {
         self.leave();
         let operation = match call.callee {
             Callee::Direct(id) => Operation::Jump(Target::Symbol(Symbol::Procedure(id))),
-            Callee::Indirect { .. } => Operation::JumpTo(Register::Result),
+            _ => Operation::JumpTo(Register::Result),
         };
         self.emit(operation, format!("{name} will return to this function's caller"));
         (self.reachable, self.newest, self.depth) = (false, newest, depth);
@@ -134,7 +145,7 @@ impl Frame<'_> {
         self.push(place, comment);
     }
 
-    fn load_indirect_callee(&mut self, call: &Call) {
+    pub(super) fn load_indirect_callee(&mut self, call: &Call) {
         if let Callee::Indirect { code, name } = &call.callee {
             let load =
                 Operation::Move { to: Operand::Register(Register::Result), from: code.clone() };
@@ -159,24 +170,25 @@ impl Frame<'_> {
         handed_over
     }
 
-    fn callee_name(&self, call: &Call) -> String {
+    pub(super) fn callee_name(&self, call: &Call) -> String {
         match &call.callee {
             Callee::Direct(id) => self.module.procedures[id.0 as usize].name.clone(),
             Callee::Indirect { name, .. } => name.clone(),
+            Callee::Library(position) => self.module.externals[*position as usize].into(),
         }
     }
 
-    fn parameter_name(&self, call: &Call, position: u32) -> String {
+    pub(super) fn parameter_name(&self, call: &Call, position: u32) -> String {
         match call.callee {
             _ if position as usize >= call.arguments.len() => SPARE.into(),
-            Callee::Direct(id) => {
-                self.module.procedures[id.0 as usize].variables[position as usize].clone()
+            Callee::Direct(id) if position < self.module.procedures[id.0 as usize].parameters => {
+                self.module.procedures[id.0 as usize].variables[position as usize].name.clone()
             }
-            Callee::Indirect { .. } => format!("argument {}", position + 1),
+            _ => format!("argument {}", position + 1),
         }
     }
 
-    fn mark(&mut self, line: usize, milestone: Milestone) {
+    pub(super) fn mark(&mut self, line: usize, milestone: Milestone) {
         self.lines[line].note.milestone = Some(milestone);
     }
 }

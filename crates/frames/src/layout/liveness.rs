@@ -23,7 +23,11 @@ pub fn annotate(lines: &mut [Line]) {
                 Operation::Move { to, from } => live | uses(to) | uses(from),
                 Operation::AddressOf { to, of } => live & !bit(to) | uses(of),
                 Operation::Compute { to, operand, .. } => live | bit(to) | uses(operand),
-                Operation::Divide => {
+                Operation::Extend { to, from, .. } => live & !bit(to) | uses(from),
+                Operation::StoreNarrow { to, from, .. } => live | uses(to) | bit(from),
+                Operation::Negate(register) | Operation::Not(register) => live | bit(register),
+                Operation::Float(_) | Operation::Mark(..) => live,
+                Operation::Divide | Operation::DivideUnsigned => {
                     live & !bit(Register::Scratch) | result | bit(Register::Second)
                 }
                 Operation::Branch { left, right, target, .. } => {

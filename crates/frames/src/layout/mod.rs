@@ -1,6 +1,7 @@
 //! Procedures to routines: gives each variable a slot, and notes the stack's shape at every line.
 
 mod argument_area;
+mod c_calling;
 mod calling;
 mod liveness;
 mod places;
@@ -10,7 +11,7 @@ use std::borrow::Cow;
 use fox_source::Span;
 
 use crate::operation::{Constant, Operation, Operator, ProcedureId, Register};
-use crate::procedure::{Allocation, Module, Procedure, Statement, Step, VariableId};
+use crate::procedure::{Allocation, Language, Module, Procedure, Statement, Step, VariableId};
 use crate::routine::{
     Binding, BindingId, Line, Note, Part, Place, Program, RegisterSet, Role, Routine, StackChange,
     WORD,
@@ -24,7 +25,13 @@ pub fn lay_out(module: Module) -> Program {
     let areas = ArgumentAreas::new(&module);
     let ids = (0..module.procedures.len() as u32).map(ProcedureId);
     let routines = ids.map(|id| Frame::new(&module, &areas, id).routine()).collect();
-    Program { routines, data: module.data, externals: module.externals, entry: module.entry }
+    Program {
+        language: module.language,
+        routines,
+        data: module.data,
+        externals: module.externals,
+        entry: module.entry,
+    }
 }
 
 /// One procedure's frame, as it stands at the statement being laid out.
@@ -73,13 +80,19 @@ impl<'a> Frame<'a> {
 
     fn routine(mut self) -> Routine {
         let procedure = self.procedure;
-        self.callee_prologue(&local_slots(procedure));
+        match self.module.language {
+            Language::Fox => self.callee_prologue(&local_slots(procedure)),
+            Language::C => self.c_prologue(),
+        }
         procedure.body.iter().for_each(|step| self.step(step));
         liveness::annotate(&mut self.lines);
         Routine {
             name: procedure.name.clone(),
             symbol: procedure.symbol.clone(),
             address_taken: procedure.indirect_arity.is_some(),
+            hidden: procedure.hidden,
+            exported: procedure.exported,
+            grows: procedure.grows(),
             argument_words: self.argument_words,
             captures: procedure.captures.clone(),
             bindings: self.bindings,
@@ -89,11 +102,24 @@ impl<'a> Frame<'a> {
 
     fn step(&mut self, step: &Step) {
         (self.span, self.allocation, self.part) = (step.span, step.allocation, None);
+        let is_c = self.module.language == Language::C;
         match step.statement {
             Statement::Do(ref operation) => {
                 self.reachable |= matches!(operation, Operation::Label(_));
                 self.operation(operation, step.comment.clone());
             }
+            Statement::Declare(variable) if is_c => {
+                self.open(variable, self.offset(variable), self.role(variable));
+            }
+            Statement::Close(count) if is_c => {
+                let closed = self.scopes.split_off(self.scopes.len() - count as usize);
+                self.newest = closed.first().map_or(self.newest, |&(_, older)| older);
+            }
+            Statement::Call(ref call) if is_c => self.c_call(call),
+            Statement::Grow
+            | Statement::SaveStack(_)
+            | Statement::RestoreStack(_)
+            | Statement::RestOfArguments => self.reach_stack(&step.statement),
             Statement::Declare(variable) => {
                 self.locals_in_scope += 1;
                 self.open(variable, -WORD * self.locals_in_scope, Role::Local).empty = true;
@@ -121,7 +147,10 @@ impl<'a> Frame<'a> {
     fn open(&mut self, variable: VariableId, offset: i32, role: Role) -> &mut Binding {
         self.homes[variable.0 as usize] = (offset, role);
         self.scopes.push((variable, self.newest));
-        self.bind(offset, role, self.name(variable))
+        let words = self.procedure.variables[variable.0 as usize].words;
+        let binding = self.bind(offset, role, self.name(variable));
+        (binding.words, binding.variable) = (words, Some(variable));
+        binding
     }
 
     fn close(&mut self, count: usize) {
@@ -141,7 +170,17 @@ impl<'a> Frame<'a> {
     fn bind(&mut self, offset: i32, role: Role, name: &str) -> &mut Binding {
         let older = self.newest.replace(BindingId(self.bindings.len() as u32));
         let name = name.to_owned();
-        self.bindings.push_mut(Binding { older, offset, role, name, empty: false, receiver: None })
+        let (words, variable, empty, receiver) = (1, None, false, None);
+        self.bindings.push_mut(Binding {
+            older,
+            offset,
+            words,
+            variable,
+            role,
+            name,
+            empty,
+            receiver,
+        })
     }
 
     fn push(&mut self, place: Place, comment: impl Into<Cow<'static, str>>) {
@@ -191,7 +230,7 @@ impl<'a> Frame<'a> {
     }
 
     fn name(&self, variable: VariableId) -> &'a str {
-        &self.procedure.variables[variable.0 as usize]
+        &self.procedure.variables[variable.0 as usize].name
     }
 
     fn offset(&self, variable: VariableId) -> i32 {
@@ -215,7 +254,7 @@ fn local_slots(procedure: &Procedure) -> Vec<Vec<&str>> {
         match step.statement {
             Statement::Declare(variable) => {
                 slots.resize(slots.len().max(in_scope + 1), Vec::new());
-                slots[in_scope].push(&procedure.variables[variable.0 as usize]);
+                slots[in_scope].push(&procedure.variables[variable.0 as usize].name);
                 in_scope += 1;
                 scope_is_local.push(true);
             }

@@ -11,7 +11,7 @@ impl<'a> Frame<'a> {
     pub(super) fn operation(&mut self, operation: &Operation<Operand>, comment: Cow<'static, str>) {
         let scratch = Register::Scratch;
         let mut named = None;
-        let mut place = |frame: &mut Self, operand, through| {
+        let mut place = |frame: &mut Self, operand: &Operand, through| {
             named = named.or(frame.variable_in(operand));
             frame.place(operand, through)
         };
@@ -31,25 +31,7 @@ impl<'a> Frame<'a> {
             Operation::AddressOf { to, ref of } => {
                 Operation::AddressOf { to, of: place(self, of, to) }
             }
-            Operation::Compute { operator, to, ref operand, overflow } => Operation::Compute {
-                operator,
-                to,
-                operand: place(self, operand, scratch),
-                overflow,
-            },
-            Operation::Branch { condition, ref left, ref right, target } => {
-                let (left, right) = (place(self, left, scratch), place(self, right, scratch));
-                Operation::Branch { condition, left, right, target }
-            }
-            Operation::Push(ref operand) => Operation::Push(place(self, operand, scratch)),
-            Operation::Pop(ref operand) => Operation::Pop(place(self, operand, scratch)),
-            Operation::Divide => Operation::Divide,
-            Operation::Label(label) => Operation::Label(label),
-            Operation::Jump(target) => Operation::Jump(target),
-            Operation::JumpTo(register) => Operation::JumpTo(register),
-            Operation::Call(symbol) => Operation::Call(symbol),
-            Operation::CallTo(register) => Operation::CallTo(register),
-            Operation::Return => Operation::Return,
+            _ => operation.map(|operand| place(self, operand, scratch)),
         };
         match named {
             Some(name) if comment.is_empty() => self.emit(placed, name.to_owned()),
@@ -63,10 +45,15 @@ impl<'a> Frame<'a> {
             Operand::Constant(constant) => Place::Constant(constant),
             Operand::Register(register) => Place::Register(register),
             Operand::Variable(variable) => slot(self.offset(variable)),
+            Operand::Within { variable, index, offset } => Place::Memory {
+                base: Register::FramePointer,
+                index,
+                offset: self.offset(variable).wrapping_add(offset),
+            },
             Operand::Memory { ref base, index, offset } => match self.place(base, through) {
                 Place::Register(base) => Place::Memory { base, index, offset },
                 Place::Constant(Constant::Address(symbol, start)) if index.is_none() => {
-                    Place::Global(symbol, start + offset)
+                    Place::Global(symbol, start.wrapping_add(offset))
                 }
                 pointer => {
                     let load = Operation::Move { to: Place::Register(through), from: pointer };
@@ -79,7 +66,9 @@ impl<'a> Frame<'a> {
 
     pub(super) fn variable_in(&self, operand: &Operand) -> Option<&'a str> {
         match *operand {
-            Operand::Variable(variable) => Some(self.name(variable)),
+            Operand::Variable(variable) | Operand::Within { variable, .. } => {
+                Some(self.name(variable))
+            }
             _ => None,
         }
     }

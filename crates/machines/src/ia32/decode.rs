@@ -1,9 +1,12 @@
 //! Bytes to micro-operations.
 
-use iced_x86::{ConditionCode, Decoder, DecoderOptions, Instruction, Mnemonic, OpKind, Register};
+use fox_frames::operation::{FloatOperator, Format, Narrow};
+use iced_x86::{
+    ConditionCode, Decoder, DecoderOptions, Instruction, MemorySize, Mnemonic, OpKind, Register,
+};
 
 use super::{EAX, EDX, ESP};
-use crate::micro::{Address, Binary, Condition, MicroOp, Reg, Shift, Value};
+use crate::micro::{Address, Binary, Condition, FloatOp, MicroOp, Reg, Shift, Value};
 
 pub fn decode(bytes: &[u8], address: u32, out: &mut Vec<MicroOp>) -> Option<usize> {
     let instruction = Decoder::with_ip(32, bytes, address.into(), DecoderOptions::NONE).decode();
@@ -21,6 +24,10 @@ impl Translation<'_> {
     fn translate(&mut self) -> Option<()> {
         let last = match self.instruction.mnemonic() {
             Mnemonic::Mov => match (self.instruction.op0_kind(), self.instruction.op1_kind()) {
+                (OpKind::Memory, OpKind::Register) if self.word().is_none() => {
+                    let (from, width) = self.low_end(1)?;
+                    MicroOp::StoreNarrow { address: self.address()?, from, width }
+                }
                 (OpKind::Memory, _) => {
                     MicroOp::Store { address: self.word()?, from: self.value(1)? }
                 }
@@ -33,6 +40,17 @@ impl Translation<'_> {
             Mnemonic::Add => MicroOp::Add(self.update()?),
             Mnemonic::Sub => MicroOp::Subtract(self.update()?),
             Mnemonic::And => MicroOp::And(self.update()?),
+            Mnemonic::Or => MicroOp::Or(self.update()?),
+            Mnemonic::Xor => MicroOp::Xor(self.update()?),
+            Mnemonic::Adc => MicroOp::AddWithCarry(self.update()?),
+            Mnemonic::Sbb => MicroOp::SubtractWithBorrow(self.update()?),
+            Mnemonic::Neg => {
+                let to = self.register(0)?;
+                MicroOp::Subtract(Binary { to, left: Reg::ZERO, right: to.into() })
+            }
+            Mnemonic::Not => MicroOp::Invert { to: self.register(0)?, from: self.register(0)? },
+            Mnemonic::Movsx => self.extend(true)?,
+            Mnemonic::Movzx => self.extend(false)?,
             Mnemonic::Cmp => MicroOp::Subtract(self.binary(Reg::TEMPORARY, 0)?),
             Mnemonic::Test => MicroOp::And(self.binary(Reg::TEMPORARY, 0)?),
             Mnemonic::Imul => {
@@ -43,7 +61,10 @@ impl Translation<'_> {
             Mnemonic::Shr => self.shift(Shift::Right)?,
             Mnemonic::Sar => self.shift(Shift::RightSigned)?,
             Mnemonic::Cdq => MicroOp::Sign { to: EDX, from: EAX },
-            Mnemonic::Idiv => MicroOp::Divide { high: EDX, low: EAX, divisor: self.loaded(0)? },
+            mnemonic @ (Mnemonic::Idiv | Mnemonic::Div) => {
+                let signed = mnemonic == Mnemonic::Idiv;
+                MicroOp::Divide { high: EDX, low: EAX, divisor: self.loaded(0)?, signed }
+            }
             Mnemonic::Push => MicroOp::Push { stack: ESP, from: self.value(0)? },
             Mnemonic::Pop if self.instruction.op0_kind() == OpKind::Memory => {
                 self.out.push(MicroOp::Pop { stack: ESP, to: Reg::TEMPORARY });
@@ -61,10 +82,77 @@ impl Translation<'_> {
                 MicroOp::JumpTo { target: Reg::TEMPORARY }
             }
             Mnemonic::Nop => MicroOp::Move { to: Reg::TEMPORARY, from: Value::constant(0) },
-            _ => MicroOp::Branch { condition: self.condition()?, target: self.near_target()? },
+            _ if self.instruction.is_jcc_short_or_near() => {
+                MicroOp::Branch { condition: self.condition()?, target: self.near_target()? }
+            }
+            _ => MicroOp::Float(self.float()?),
         };
         self.out.push(last);
         Some(())
+    }
+
+    /// Yields the last of an x87 instruction's operations.
+    fn float(&mut self) -> Option<FloatOp> {
+        let stacked = |operand| {
+            let register = self.instruction.op_register(operand);
+            register.is_st().then(|| register.number() as u8)
+        };
+        let compute = |operator| {
+            Some(FloatOp::Compute { operator, to: stacked(0)?, left: stacked(0)?, right: 0 })
+        };
+        let before_pop = match self.instruction.mnemonic() {
+            Mnemonic::Fld if stacked(0).is_some() => return stacked(0).map(FloatOp::Copy),
+            Mnemonic::Fld | Mnemonic::Fild => {
+                return Some(FloatOp::Load(self.format()?, self.address()?));
+            }
+            Mnemonic::Fchs => return Some(FloatOp::Negate),
+            Mnemonic::Fxch => return stacked(1).map(FloatOp::Swap),
+            Mnemonic::Fstp if stacked(0) == Some(0) => return Some(FloatOp::Pop),
+            Mnemonic::Fstp | Mnemonic::Fisttp => FloatOp::Store(self.format()?, self.address()?),
+            Mnemonic::Faddp => compute(FloatOperator::Add)?,
+            Mnemonic::Fsubp => compute(FloatOperator::Subtract)?,
+            Mnemonic::Fmulp => compute(FloatOperator::Multiply)?,
+            Mnemonic::Fdivp => compute(FloatOperator::Divide)?,
+            Mnemonic::Fucomip => FloatOp::Compare(stacked(1)?),
+            _ => return None,
+        };
+        self.out.push(MicroOp::Float(before_pop));
+        Some(FloatOp::Pop)
+    }
+
+    fn format(&self) -> Option<Format> {
+        Some(match self.instruction.memory_size() {
+            MemorySize::Float32 => Format::Single,
+            MemorySize::Float64 => Format::Double,
+            MemorySize::Float80 => Format::Extended,
+            MemorySize::Int32 => Format::Integer32,
+            MemorySize::Int64 => Format::Integer64,
+            _ => return None,
+        })
+    }
+
+    fn extend(&mut self, signed: bool) -> Option<MicroOp> {
+        let to = self.register(0)?;
+        let (from, width) = match self.instruction.op1_kind() {
+            OpKind::Memory => {
+                let is_byte = self.instruction.memory_size().size() == 1;
+                let width = if is_byte { Narrow::Byte } else { Narrow::Half };
+                self.out.push(MicroOp::LoadNarrow { to, address: self.address()?, width });
+                (to, width)
+            }
+            _ => self.low_end(1)?,
+        };
+        Some(MicroOp::Extend { to, from, width, signed })
+    }
+
+    /// A register such as `al` or `cx`.
+    fn low_end(&self, operand: u32) -> Option<(Reg, Narrow)> {
+        let register = self.instruction.op_register(operand);
+        let width = match register {
+            Register::AL | Register::CL | Register::DL | Register::BL => Narrow::Byte,
+            _ => register.is_gpr16().then_some(Narrow::Half)?,
+        };
+        Some((general(register.full_register32())?, width))
     }
 
     fn update(&mut self) -> Option<Binary> {
@@ -76,6 +164,10 @@ impl Translation<'_> {
     }
 
     fn shift(&self, direction: Shift) -> Option<MicroOp> {
+        if self.instruction.op1_kind() == OpKind::Register {
+            let (register, by) = (self.register(0)?, self.low_end(1)?.0);
+            return Some(MicroOp::ShiftBy { direction, register, by });
+        }
         let by = self.instruction.try_immediate(1).ok().filter(|by| (1..32).contains(by))? as u8;
         Some(MicroOp::Shift { direction, register: self.register(0)?, by })
     }
@@ -94,7 +186,6 @@ impl Translation<'_> {
 
     fn condition(&self) -> Option<Condition> {
         Some(match self.instruction.condition_code() {
-            _ if !self.instruction.is_jcc_short_or_near() => return None,
             ConditionCode::o => Condition::Overflow,
             ConditionCode::e => Condition::Equal,
             ConditionCode::ne => Condition::NotEqual,
@@ -102,6 +193,9 @@ impl Translation<'_> {
             ConditionCode::le => Condition::LessOrEqual,
             ConditionCode::g => Condition::Greater,
             ConditionCode::ge => Condition::GreaterOrEqual,
+            ConditionCode::b => Condition::Below,
+            ConditionCode::a => Condition::Above,
+            ConditionCode::p => Condition::Unordered,
             ConditionCode::be => Condition::BelowOrEqual,
             ConditionCode::ae => Condition::AboveOrEqual,
             _ => return None,

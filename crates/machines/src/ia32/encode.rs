@@ -1,12 +1,12 @@
 //! Instructions to bytes. Each gets its shortest encoding, as it does from an assembler.
 
-use fox_frames::operation::{Constant, Operation, Register, Symbol, Target};
+use fox_frames::operation::{Constant, Narrow, Operation, Register, Symbol, Target};
 use fox_frames::routine::{Place, Program};
 use iced_x86::{Code, Encoder, IcedError, MemoryOperand};
 use rustc_hash::FxHashMap;
 
 use super::select::select;
-use super::{Binary, CODE_ALIGNMENT, Instruction, MACHINE, Unary, register};
+use super::{Binary, CODE_ALIGNMENT, Instruction, MACHINE, Unary, float, register};
 use crate::micro::Condition;
 use crate::{Image, Site};
 
@@ -130,6 +130,33 @@ impl Assembler {
                 };
                 Form::with3(code, to, to, by)
             }
+            Instruction::Binary(
+                name @ (Binary::Shl | Binary::Shr | Binary::Sar),
+                to @ Place::Register(job),
+                by @ Place::Register(_),
+            ) => Form::with2(binary_code(name, to, by), named(job), iced_x86::Register::CL),
+            Instruction::Extend { to, from, width, signed } => {
+                let code = match (width, signed) {
+                    (Narrow::Byte, true) => Code::Movsx_r32_rm8,
+                    (Narrow::Byte, false) => Code::Movzx_r32_rm8,
+                    (Narrow::Half, true) => Code::Movsx_r32_rm16,
+                    (Narrow::Half, false) => Code::Movzx_r32_rm16,
+                };
+                match from {
+                    Place::Register(from) => Form::with2(code, named(to), low_end(from, width)),
+                    _ => Form::with2(code, named(to), self.memory(from)),
+                }
+            }
+            Instruction::StoreNarrow { to, from, width } => {
+                let code = match (width, to, from) {
+                    (Narrow::Byte, Place::Global(..), Register::Result) => Code::Mov_moffs8_AL,
+                    (Narrow::Half, Place::Global(..), Register::Result) => Code::Mov_moffs16_AX,
+                    (Narrow::Byte, ..) => Code::Mov_rm8_r8,
+                    (Narrow::Half, ..) => Code::Mov_rm16_r16,
+                };
+                Form::with2(code, self.memory(to), low_end(from, width))
+            }
+            Instruction::Float(each) => float::form(each.map(|&place| self.memory(place))),
             Instruction::Binary(name, to, from) => {
                 let code = binary_code(name, to, from);
                 match (self.operand(to), self.operand(from)) {
@@ -165,9 +192,15 @@ impl Assembler {
         }
     }
 
+    fn memory(&self, place: Place) -> MemoryOperand {
+        let Operand::Memory(memory) = self.operand(place) else {
+            unreachable!("the operand of this operation is in memory")
+        };
+        memory
+    }
+
     fn operand(&self, place: Place) -> Operand {
         use iced_x86::Register as Named;
-        let named = |job| Named::EAX + u32::from(register(job).0);
         match place {
             Place::Constant(constant) => Operand::Immediate(self.image.word(constant) as i32),
             Place::Register(job) => Operand::Register(named(job)),
@@ -198,6 +231,15 @@ enum Operand {
     Memory(MemoryOperand),
 }
 
+fn named(job: Register) -> iced_x86::Register {
+    iced_x86::Register::EAX + u32::from(register(job).0)
+}
+
+fn low_end(job: Register, width: Narrow) -> iced_x86::Register {
+    let first = if width == Narrow::Byte { iced_x86::Register::AL } else { iced_x86::Register::AX };
+    first + u32::from(register(job).0)
+}
+
 /// Whether a place is a constant that fits a signed byte, whatever the addresses turn out to be.
 fn is_byte(place: Place) -> bool {
     match place {
@@ -217,11 +259,14 @@ fn binary_code(name: Binary, to: Place, from: Place) -> Code {
         _ if to_eax => eax_word,
         _ => word,
     };
-    let shift = |by_one, by_more| {
-        if from == Place::Constant(Constant::Number(1)) { by_one } else { by_more }
+    let shift = |by_one, by_more, by_register| match from {
+        Place::Constant(Constant::Number(1)) => by_one,
+        Place::Constant(_) => by_more,
+        _ => by_register,
     };
     match name {
         Binary::Mov => match (to, from) {
+            (Place::Global(..), Place::Register(Register::Result)) => Mov_moffs32_EAX,
             (_, Place::Register(_)) => Mov_rm32_r32,
             (Place::Register(_), Place::Constant(_)) => Mov_r32_imm32,
             (_, Place::Constant(_)) => Mov_rm32_imm32,
@@ -238,15 +283,27 @@ fn binary_code(name: Binary, to: Place, from: Place) -> Code {
         Binary::And => {
             arithmetic([And_rm32_r32, And_r32_rm32, And_rm32_imm8, And_EAX_imm32, And_rm32_imm32])
         }
+        Binary::Or => {
+            arithmetic([Or_rm32_r32, Or_r32_rm32, Or_rm32_imm8, Or_EAX_imm32, Or_rm32_imm32])
+        }
+        Binary::Xor => {
+            arithmetic([Xor_rm32_r32, Xor_r32_rm32, Xor_rm32_imm8, Xor_EAX_imm32, Xor_rm32_imm32])
+        }
+        Binary::Adc => {
+            arithmetic([Adc_rm32_r32, Adc_r32_rm32, Adc_rm32_imm8, Adc_EAX_imm32, Adc_rm32_imm32])
+        }
+        Binary::Sbb => {
+            arithmetic([Sbb_rm32_r32, Sbb_r32_rm32, Sbb_rm32_imm8, Sbb_EAX_imm32, Sbb_rm32_imm32])
+        }
         Binary::Cmp => {
             arithmetic([Cmp_rm32_r32, Cmp_r32_rm32, Cmp_rm32_imm8, Cmp_EAX_imm32, Cmp_rm32_imm32])
         }
         Binary::Test if to_eax => Test_EAX_imm32,
         Binary::Test => Test_rm32_imm32,
         Binary::Imul => Imul_r32_rm32,
-        Binary::Shl => shift(Shl_rm32_1, Shl_rm32_imm8),
-        Binary::Shr => shift(Shr_rm32_1, Shr_rm32_imm8),
-        Binary::Sar => shift(Sar_rm32_1, Sar_rm32_imm8),
+        Binary::Shl => shift(Shl_rm32_1, Shl_rm32_imm8, Shl_rm32_CL),
+        Binary::Shr => shift(Shr_rm32_1, Shr_rm32_imm8, Shr_rm32_CL),
+        Binary::Sar => shift(Sar_rm32_1, Sar_rm32_imm8, Sar_rm32_CL),
     }
 }
 
@@ -259,6 +316,9 @@ fn unary_code(name: Unary, operand: Place) -> Code {
         (Unary::Pop, Place::Register(_)) => Code::Pop_r32,
         (Unary::Pop, _) => Code::Pop_rm32,
         (Unary::Idiv, _) => Code::Idiv_rm32,
+        (Unary::Div, _) => Code::Div_rm32,
+        (Unary::Neg, _) => Code::Neg_rm32,
+        (Unary::Not, _) => Code::Not_rm32,
         (Unary::Call, _) => Code::Call_rm32,
         (Unary::Jmp, _) => Code::Jmp_rm32,
     }
@@ -274,6 +334,9 @@ fn jump_code(condition: Option<Condition>) -> Code {
         Some(Condition::LessOrEqual) => Code::Jle_rel32_32,
         Some(Condition::Greater) => Code::Jg_rel32_32,
         Some(Condition::GreaterOrEqual) => Code::Jge_rel32_32,
+        Some(Condition::Below) => Code::Jb_rel32_32,
+        Some(Condition::Above) => Code::Ja_rel32_32,
+        Some(Condition::Unordered) => Code::Jp_rel32_32,
         Some(Condition::BelowOrEqual) => Code::Jbe_rel32_32,
         Some(Condition::AboveOrEqual) => Code::Jae_rel32_32,
     }

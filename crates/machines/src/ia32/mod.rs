@@ -1,13 +1,14 @@
-//! IA-32: the 32-bit integer instructions that compiled code needs.
+//! IA-32: the integer and x87 instructions that compiled code needs.
 
 mod decode;
 mod encode;
+mod float;
 mod print;
 mod select;
 
-use fox_frames::operation::{Register, Target};
+use fox_frames::operation::{Float, Narrow, Register, Target};
 use fox_frames::routine::{Place, Program};
-use fox_source::SourceFile;
+use fox_source::Sources;
 
 use crate::listing::Listing;
 use crate::micro::{Condition, Reg};
@@ -40,6 +41,20 @@ const CODE_ALIGNMENT: u32 = 2;
 enum Instruction {
     Binary(Binary, Place, Place),
     Unary(Unary, Place),
+    /// `movsx` or `movzx`.
+    Extend {
+        to: Register,
+        from: Place,
+        width: Narrow,
+        signed: bool,
+    },
+    StoreNarrow {
+        to: Place,
+        from: Register,
+        width: Narrow,
+    },
+    /// Not a jump. A comparison is `fucomip`, which pops one of its two operands.
+    Float(Float<Place>),
     /// `jmp`, or a conditional jump.
     Jump(Option<Condition>, Target),
     Call(Target),
@@ -54,6 +69,10 @@ enum Binary {
     Add,
     Sub,
     And,
+    Or,
+    Xor,
+    Adc,
+    Sbb,
     Cmp,
     Test,
     Imul,
@@ -67,6 +86,9 @@ enum Unary {
     Push,
     Pop,
     Idiv,
+    Div,
+    Neg,
+    Not,
     Call,
     Jmp,
 }
@@ -74,10 +96,10 @@ enum Unary {
 /// The program as text for an assembler.
 pub fn listing<'a>(
     program: &'a Program,
-    file: &'a SourceFile,
+    sources: &'a Sources,
     syntax: Syntax,
 ) -> impl std::fmt::Display {
-    Listing { program, file, dialect: syntax }
+    Listing { program, sources, dialect: syntax }
 }
 
 fn register(job: Register) -> Reg {

@@ -1,10 +1,10 @@
 //! Instructions as text, for NASM and for the GNU assembler.
 
-use fox_frames::operation::{Constant, Datum, Label, Operation, Register, Symbol, Target};
-use fox_frames::routine::{Place, Program};
+use fox_frames::operation::{Constant, Datum, Label, Narrow, Operation, Register, Symbol, Target};
+use fox_frames::routine::{Place, Program, Routine};
 
 use super::select::select;
-use super::{Binary, CODE_ALIGNMENT, Instruction, REGISTER_NAMES, Unary, register};
+use super::{Binary, CODE_ALIGNMENT, Instruction, REGISTER_NAMES, Unary, float, register};
 use crate::listing::Dialect;
 use crate::micro::Condition;
 
@@ -24,17 +24,21 @@ impl Dialect for Syntax {
     }
 
     fn preamble(&self, program: &Program) -> Vec<String> {
-        let entry = symbol(program, Symbol::Procedure(program.entry));
         let mut lines = match self {
             Syntax::Nasm => vec![
                 "bits 32".into(),
                 "section .note.GNU-stack noalloc noexec nowrite progbits".into(),
-                format!("global {entry}"),
             ],
             Syntax::Att => {
-                vec![".section .note.GNU-stack, \"\", @progbits".into(), format!(".globl {entry}")]
+                vec![".section .note.GNU-stack, \"\", @progbits".into()]
             }
         };
+        let routines =
+            program.routines.iter().filter(|routine| routine.exported && !routine.hidden);
+        let data = program.data.iter().filter(|datum| datum.exported).map(|datum| &datum.symbol);
+        for name in routines.map(|routine| &routine.symbol).chain(data) {
+            lines.push(format!("{} {}", self.choose("global", ".globl"), self.escaped(name)));
+        }
         let declare = self.choose("extern", ".extern");
         lines.extend(
             program.externals.chunks(4).map(|names| format!("{declare} {}", names.join(", "))),
@@ -57,11 +61,33 @@ impl Dialect for Syntax {
 
     fn datum_words(&self, program: &Program, datum: &Datum) -> Vec<String> {
         let word = self.choose("dd", ".long");
-        datum
-            .words
-            .iter()
-            .map(|&(value, _)| format!("{word} {}", constant(program, value)))
-            .collect()
+        let mut lines: Vec<_> = if datum.is_text {
+            vec![self.text(datum)]
+        } else {
+            let words = datum.words.iter();
+            words.map(|&(value, _)| format!("{word} {}", self.constant(program, value))).collect()
+        };
+        if datum.zeros > 0 {
+            let (words, bytes) = (datum.zeros, datum.zeros * 4);
+            lines.push(self.choose(format!("times {words} dd 0"), format!(".zero {bytes}")));
+        }
+        lines
+    }
+
+    /// `$` makes NASM take any word for a name.
+    fn escaped(&self, name: &str) -> String {
+        let word = name.to_ascii_lowercase();
+        let numbered = word.trim_end_matches(['b', 'w', 'd']);
+        let family = numbered.trim_end_matches(|last: char| last.is_ascii_digit());
+        let is_taken = *self == Syntax::Nasm
+            && (NASM_WORDS.split(' ').any(|each| each == word)
+                || family != numbered
+                    && NASM_REGISTER_FAMILIES.split(' ').any(|each| each == family));
+        if is_taken { format!("${name}") } else { name.into() }
+    }
+
+    fn shows(&self, routine: &Routine) -> bool {
+        !routine.hidden
     }
 
     fn operation(&self, program: &Program, operation: &Operation<Place>) -> Vec<String> {
@@ -82,7 +108,41 @@ impl Syntax {
             }
             _ => format!("dword {}", place(operand)),
         };
+        let narrow = |operand, width| match operand {
+            Place::Register(job) => self.low_end(job, width),
+            _ => {
+                self.choose(["byte ", "word "][width as usize - 1], "").to_owned() + &place(operand)
+            }
+        };
+        let suffix = |width| if width == Narrow::Byte { 'b' } else { 'w' };
         match (instruction, self) {
+            (
+                Instruction::Binary(
+                    name @ (Binary::Shl | Binary::Shr | Binary::Sar),
+                    to,
+                    Place::Register(_),
+                ),
+                _,
+            ) => {
+                let (name, to) = (name.text(), place(to));
+                self.choose(format!("{name} {to}, cl"), format!("{name}l %cl, {to}"))
+            }
+            (Instruction::Extend { to, from, width, signed }, _) => {
+                let (to, from) = (self.register(to), narrow(from, width));
+                let (kind, suffix) = (if signed { 's' } else { 'z' }, suffix(width));
+                self.choose(
+                    format!("mov{kind}x {to}, {from}"),
+                    format!("mov{kind}{suffix}l {from}, {to}"),
+                )
+            }
+            (Instruction::StoreNarrow { to, from, width }, _) => {
+                let (to, from) = (place(to), self.low_end(from, width));
+                self.choose(
+                    format!("mov {to}, {from}"),
+                    format!("mov{} {from}, {to}", suffix(width)),
+                )
+            }
+            (Instruction::Float(each), _) => float::text(each.map(|&operand| place(operand)), self),
             (Instruction::Binary(name, to, from), Syntax::Nasm) => {
                 format!("{} {}, {}", name.text(), sized(to, Some(from)), place(from))
             }
@@ -110,11 +170,11 @@ impl Syntax {
     fn place(self, program: &Program, place: Place) -> String {
         match (place, self) {
             (Place::Constant(value), _) => {
-                self.choose("", "$").to_owned() + &constant(program, value)
+                self.choose("", "$").to_owned() + &self.constant(program, value)
             }
             (Place::Register(job), _) => self.register(job),
             (Place::Global(name, offset), _) => {
-                let address = constant(program, Constant::Address(name, offset));
+                let address = self.constant(program, Constant::Address(name, offset));
                 self.choose(format!("[{address}]"), address)
             }
             (Place::Memory { base, index, offset }, _) => {
@@ -136,10 +196,34 @@ impl Syntax {
         self.choose("", "%").to_owned() + REGISTER_NAMES[register(job).0 as usize]
     }
 
+    fn low_end(self, job: Register, width: Narrow) -> String {
+        let half = &REGISTER_NAMES[register(job).0 as usize][1..];
+        let name = if width == Narrow::Byte { half.replace('x', "l") } else { half.into() };
+        self.choose("", "%").to_owned() + &name
+    }
+
+    /// Characters in quotes, with an octal escape for each that might not stand for itself.
+    fn text(self, datum: &Datum) -> String {
+        let bytes = datum.words.iter().flat_map(|&(word, _)| match word {
+            Constant::Bits(bits) => bits.to_le_bytes(),
+            _ => unreachable!("text holds no address"),
+        });
+        let mut bytes: Vec<_> = bytes.collect();
+        bytes.truncate(bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
+        let zeros = datum.words.len() * 4 - bytes.len();
+        let escaped = bytes.iter().map(|&byte| match byte {
+            b'\n' => "\\n".into(),
+            b' '..=b'~' if !b"\\\"`".contains(&byte) => char::from(byte).to_string(),
+            _ => format!("\\{byte:03o}"),
+        });
+        let text = escaped.collect::<String>() + &"\\0".repeat(zeros);
+        self.choose(format!("db `{text}`"), format!(".ascii \"{text}\""))
+    }
+
     fn target(self, program: &Program, target: Target) -> String {
         match target {
             Target::Label(label) => self.label(label),
-            Target::Symbol(name) => symbol(program, name).into(),
+            Target::Symbol(name) => self.escaped(symbol(program, name)),
         }
     }
 
@@ -147,18 +231,28 @@ impl Syntax {
         format!("{}{purpose}_{number}", self.choose(".", ".L"))
     }
 
-    fn choose<T>(self, nasm: T, att: T) -> T {
+    pub(super) fn choose<T>(self, nasm: T, att: T) -> T {
         if self == Syntax::Nasm { nasm } else { att }
+    }
+
+    fn constant(self, program: &Program, constant: Constant) -> String {
+        match constant {
+            Constant::Number(number) => number.to_string(),
+            Constant::Bits(bits) => format!("0x{bits:X}"),
+            Constant::Address(name, offset) => {
+                self.escaped(symbol(program, name)) + &signed(offset)
+            }
+        }
     }
 }
 
-fn constant(program: &Program, constant: Constant) -> String {
-    match constant {
-        Constant::Number(number) => number.to_string(),
-        Constant::Bits(bits) => format!("0x{bits:X}"),
-        Constant::Address(name, offset) => symbol(program, name).to_owned() + &signed(offset),
-    }
-}
+/// What NASM would take for a register or a keyword, without regard to case.
+const NASM_WORDS: &str = "al ah ax eax rax bl bh bx ebx rbx cl ch cx ecx rcx dl dh dx edx rdx si \
+    sil esi rsi di dil edi rdi sp spl esp rsp bp bpl ebp rbp cs ds es fs gs ss byte word dword \
+    qword tword oword yword zword near far short long strict nosplit rel abs seg wrt to times \
+    equ lock rep repe repne repz repnz wait bnd a16 a32 a64 o16 o32 o64 asp osp ptr dup z";
+/// With a number after them, these are registers too.
+const NASM_REGISTER_FAMILIES: &str = "r k st mm xmm ymm zmm tmm cr dr tr bnd segr";
 
 fn signed(offset: i32) -> String {
     if offset == 0 { String::new() } else { format!("{offset:+}") }
@@ -182,6 +276,9 @@ fn jump(condition: Option<Condition>) -> &'static str {
         Some(Condition::LessOrEqual) => "jle",
         Some(Condition::Greater) => "jg",
         Some(Condition::GreaterOrEqual) => "jge",
+        Some(Condition::Below) => "jb",
+        Some(Condition::Above) => "ja",
+        Some(Condition::Unordered) => "jp",
         Some(Condition::BelowOrEqual) => "jbe",
         Some(Condition::AboveOrEqual) => "jae",
     }

@@ -1,6 +1,6 @@
 //! The instructions for each operation.
 
-use fox_frames::operation::{self, Operation, Operator, Register, Target};
+use fox_frames::operation::{self, Float, Operation, Operator, Register, Target};
 use fox_frames::routine::Place;
 
 use super::{Binary, Instruction, Unary};
@@ -21,6 +21,34 @@ pub fn select(operation: &Operation<Place>) -> impl Iterator<Item = Instruction>
             [Instruction::Cdq, Instruction::Unary(Unary::Idiv, Place::Register(Register::Second))]
                 .map(Some)
         }
+        Operation::DivideUnsigned => {
+            let high = Place::Register(Register::Scratch);
+            [
+                Instruction::Binary(Binary::Xor, high, high),
+                Instruction::Unary(Unary::Div, Place::Register(Register::Second)),
+            ]
+            .map(Some)
+        }
+        Operation::Negate(register) => {
+            one(Instruction::Unary(Unary::Neg, Place::Register(register)))
+        }
+        Operation::Not(register) => one(Instruction::Unary(Unary::Not, Place::Register(register))),
+        Operation::Extend { to, from, width, signed } => {
+            one(Instruction::Extend { to, from, width, signed })
+        }
+        Operation::StoreNarrow { to, from, width } => {
+            one(Instruction::StoreNarrow { to, from, width })
+        }
+        Operation::Float(Float::JumpIf(condition, target)) => {
+            one(Instruction::Jump(Some(comparison(condition).1), target))
+        }
+        Operation::Float(Float::JumpIfUnordered(target)) => {
+            one(Instruction::Jump(Some(Condition::Unordered), target))
+        }
+        Operation::Float(Float::Compare) => {
+            [Float::Compare, Float::Drop].map(|float| Some(Instruction::Float(float)))
+        }
+        Operation::Float(float) => one(Instruction::Float(float)),
         Operation::Branch { condition, left, right, target } => {
             let (comparison, condition) = comparison(condition);
             [
@@ -29,7 +57,7 @@ pub fn select(operation: &Operation<Place>) -> impl Iterator<Item = Instruction>
             ]
             .map(Some)
         }
-        Operation::Label(_) => [None, None],
+        Operation::Label(_) | Operation::Mark(..) => [None, None],
         Operation::Jump(target) => one(Instruction::Jump(None, target)),
         Operation::JumpTo(register) => {
             one(Instruction::Unary(Unary::Jmp, Place::Register(register)))
@@ -51,6 +79,10 @@ fn mnemonic(operator: Operator) -> Binary {
         Operator::Subtract => Binary::Sub,
         Operator::Multiply => Binary::Imul,
         Operator::And => Binary::And,
+        Operator::Or => Binary::Or,
+        Operator::Xor => Binary::Xor,
+        Operator::AddWithCarry => Binary::Adc,
+        Operator::SubtractWithBorrow => Binary::Sbb,
         Operator::ShiftLeft => Binary::Shl,
         Operator::ShiftRight => Binary::Shr,
         Operator::ShiftRightSigned => Binary::Sar,
@@ -66,6 +98,8 @@ fn comparison(condition: operation::Condition) -> (Binary, Condition) {
         Wanted::LessOrEqual => (Binary::Cmp, Condition::LessOrEqual),
         Wanted::Greater => (Binary::Cmp, Condition::Greater),
         Wanted::GreaterOrEqual => (Binary::Cmp, Condition::GreaterOrEqual),
+        Wanted::Below => (Binary::Cmp, Condition::Below),
+        Wanted::Above => (Binary::Cmp, Condition::Above),
         Wanted::BelowOrEqual => (Binary::Cmp, Condition::BelowOrEqual),
         Wanted::AboveOrEqual => (Binary::Cmp, Condition::AboveOrEqual),
         Wanted::AnyBit => (Binary::Test, Condition::NotEqual),

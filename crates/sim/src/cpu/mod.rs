@@ -1,11 +1,14 @@
 //! The executor, which is the same for every machine: it knows only micro-operations.
 
 mod code;
+mod float;
 mod ram;
 
+use fox_frames::operation::Narrow;
 use fox_machines::micro::{Address, Binary, Condition, MicroOp, Reg, Shift, Value};
 
 pub use code::Code;
+pub use float::FloatStack;
 pub use ram::Ram;
 
 pub const WORD_BYTES: u32 = 4;
@@ -14,6 +17,7 @@ pub const WORD_BYTES: u32 = 4;
 pub struct Processor {
     pub registers: Registers,
     pub flags: Flags,
+    pub floats: FloatStack,
     /// The position in [`Code`] of the next instruction.
     pub instruction: u32,
     /// How many instructions have been executed.
@@ -29,6 +33,7 @@ pub struct Flags {
     pub result: u32,
     pub carry: bool,
     pub overflow: bool,
+    pub unordered: bool,
 }
 
 /// Why the processor stopped. In every case it stands at an instruction that has not been counted.
@@ -91,17 +96,58 @@ impl Processor {
                         break (Stop::InvalidAddress(address), entry);
                     }
                 }
+                MicroOp::LoadNarrow { to, address, width } => {
+                    let address = registers.address(address);
+                    registers[to] = match ram.bytes_at(address, width as u32) {
+                        Some(&[byte]) => byte.into(),
+                        Some(&[low, high]) => u16::from_le_bytes([low, high]).into(),
+                        _ => break (Stop::InvalidAddress(address), entry),
+                    };
+                }
+                MicroOp::StoreNarrow { address, from, width } => {
+                    let (address, bytes) =
+                        (registers.address(address), registers[from].to_le_bytes());
+                    match ram.bytes_at_mut(address, width as u32) {
+                        Some([byte]) => *byte = bytes[0],
+                        Some([low, high]) => [*low, *high] = [bytes[0], bytes[1]],
+                        _ => break (Stop::InvalidAddress(address), entry),
+                    }
+                }
+                MicroOp::Extend { to, from, width, signed } => {
+                    registers[to] = extend(registers[from], width, signed);
+                }
+                MicroOp::AddWithCarry(binary) => {
+                    flags = registers.compute(binary, |a, b| with_carry(add, a, b, flags.carry));
+                }
+                MicroOp::SubtractWithBorrow(binary) => {
+                    flags =
+                        registers.compute(binary, |a, b| with_carry(subtract, a, b, flags.carry));
+                }
+                MicroOp::Or(binary) => flags = registers.compute(binary, |a, b| Flags::of(a | b)),
+                MicroOp::Xor(binary) => flags = registers.compute(binary, |a, b| Flags::of(a ^ b)),
+                MicroOp::ShiftBy { direction, register, by } => {
+                    if let by @ 1.. = registers[by] % u32::BITS {
+                        flags = shift(direction, registers[register], by);
+                        registers[register] = flags.result;
+                    }
+                }
+                MicroOp::Float(operation) => {
+                    if let Err(address) = self.floats.execute(operation, registers, ram, &mut flags)
+                    {
+                        break (Stop::InvalidAddress(address), entry);
+                    }
+                }
                 MicroOp::Add(binary) => flags = registers.compute(binary, add),
                 MicroOp::Subtract(binary) => flags = registers.compute(binary, subtract),
-                MicroOp::And(binary) => flags = registers.compute(binary, and),
+                MicroOp::And(binary) => flags = registers.compute(binary, |a, b| Flags::of(a & b)),
                 MicroOp::Multiply(binary) => flags = registers.compute(binary, multiply),
                 MicroOp::Shift { direction, register, by } => {
                     flags = shift(direction, registers[register], by.into());
                     registers[register] = flags.result;
                 }
                 MicroOp::Sign { to, from } => registers[to] = (registers[from] as i32 >> 31) as u32,
-                MicroOp::Divide { high, low, divisor } => {
-                    match divide(registers[high], registers[low], registers[divisor]) {
+                MicroOp::Divide { high, low, divisor, signed } => {
+                    match divide(registers[high], registers[low], registers[divisor], signed) {
                         Some(results) => (registers[low], registers[high]) = results,
                         None => break (Stop::InvalidDivision, entry),
                     }
@@ -192,6 +238,11 @@ impl std::ops::IndexMut<Reg> for Registers {
 
 impl Flags {
     #[inline(always)]
+    fn of(result: u32) -> Flags {
+        Flags { result, ..Flags::default() }
+    }
+
+    #[inline(always)]
     fn satisfy(self, condition: Condition) -> bool {
         let (zero, less) = (self.result == 0, ((self.result as i32) < 0) != self.overflow);
         match condition {
@@ -202,6 +253,9 @@ impl Flags {
             Condition::LessOrEqual => less || zero,
             Condition::Greater => !less && !zero,
             Condition::GreaterOrEqual => !less,
+            Condition::Below => self.carry,
+            Condition::Above => !self.carry && !zero,
+            Condition::Unordered => self.unordered,
             Condition::BelowOrEqual => self.carry || zero,
             Condition::AboveOrEqual => !self.carry,
         }
@@ -210,21 +264,43 @@ impl Flags {
 
 fn add(left: u32, right: u32) -> Flags {
     let (result, carry) = left.overflowing_add(right);
-    Flags { result, carry, overflow: (left as i32).overflowing_add(right as i32).1 }
+    Flags {
+        result,
+        carry,
+        overflow: (left as i32).overflowing_add(right as i32).1,
+        unordered: false,
+    }
 }
 
 fn subtract(left: u32, right: u32) -> Flags {
     let (result, carry) = left.overflowing_sub(right);
-    Flags { result, carry, overflow: (left as i32).overflowing_sub(right as i32).1 }
+    Flags {
+        result,
+        carry,
+        overflow: (left as i32).overflowing_sub(right as i32).1,
+        unordered: false,
+    }
 }
 
-fn and(left: u32, right: u32) -> Flags {
-    Flags { result: left & right, carry: false, overflow: false }
+fn with_carry(operator: fn(u32, u32) -> Flags, left: u32, right: u32, carry: bool) -> Flags {
+    let first = operator(left, right);
+    let second = operator(first.result, carry.into());
+    Flags {
+        carry: first.carry || second.carry,
+        overflow: first.overflow != second.overflow,
+        ..second
+    }
+}
+
+#[inline(always)]
+pub fn extend(word: u32, width: Narrow, signed: bool) -> u32 {
+    let spare = u32::BITS - u8::BITS * width as u32;
+    if signed { ((word << spare) as i32 >> spare) as u32 } else { word << spare >> spare }
 }
 
 fn multiply(left: u32, right: u32) -> Flags {
     let (result, overflow) = (left as i32).overflowing_mul(right as i32);
-    Flags { result: result as u32, carry: overflow, overflow }
+    Flags { result: result as u32, carry: overflow, overflow, unordered: false }
 }
 
 /// The carry is the last bit shifted out. Overflow is defined only for a shift by one, where it
@@ -235,11 +311,21 @@ fn shift(direction: Shift, word: u32, by: u32) -> Flags {
         Shift::Right => (word >> by, word >> (by - 1)),
         Shift::RightSigned => ((word as i32 >> by) as u32, word >> (by - 1)),
     };
-    Flags { result, carry: last_out & 1 != 0, overflow: ((word ^ result) as i32) < 0 }
+    Flags {
+        result,
+        carry: last_out & 1 != 0,
+        overflow: ((word ^ result) as i32) < 0,
+        unordered: false,
+    }
 }
 
 /// The quotient and the remainder, if the quotient fits a word.
-fn divide(high: u32, low: u32, divisor: u32) -> Option<(u32, u32)> {
+fn divide(high: u32, low: u32, divisor: u32, signed: bool) -> Option<(u32, u32)> {
+    if !signed {
+        let (dividend, divisor) = (u64::from(high) << 32 | u64::from(low), divisor.into());
+        let quotient = u32::try_from(dividend.checked_div(divisor)?).ok()?;
+        return Some((quotient, (dividend % divisor) as u32));
+    }
     let (dividend, divisor) =
         (i64::from(high as i32) << 32 | i64::from(low), (divisor as i32).into());
     let quotient = i32::try_from(dividend.checked_div(divisor)?).ok()?;

@@ -31,6 +31,24 @@ impl Ram {
         store(&mut self.stack, self.stack_start) || store(&mut self.low, self.low_start)
     }
 
+    #[inline(always)]
+    pub fn bytes_at(&self, address: u32, count: u32) -> Option<&[u8]> {
+        let (segment, start) = match address >= self.stack_start {
+            true => (&self.stack, self.stack_start),
+            false => (&self.low, self.low_start),
+        };
+        segment.get(address.wrapping_sub(start) as usize..)?.get(..count as usize)
+    }
+
+    #[inline(always)]
+    pub fn bytes_at_mut(&mut self, address: u32, count: u32) -> Option<&mut [u8]> {
+        let (segment, start) = match address >= self.stack_start {
+            true => (&mut self.stack, self.stack_start),
+            false => (&mut self.low, self.low_start),
+        };
+        segment.get_mut(address.wrapping_sub(start) as usize..)?.get_mut(..count as usize)
+    }
+
     pub fn grow_low_to(&mut self, end: u32) {
         let length = self.low.len().max((end - self.low_start) as usize);
         self.low.reserve_exact(length - self.low.len());

@@ -93,7 +93,7 @@ impl State<'_> {
     }
 
     pub(crate) fn report(&self, failed: &Failed) -> String {
-        let file = &self.executable.file;
+        let file = self.executable.file();
         let span = self.executable.note(self.core.processor.instruction).span;
         let start = file.position(span.start);
         let (width, text) =
@@ -115,7 +115,7 @@ impl State<'_> {
             let repeats = std::iter::from_fn(|| instructions.next_if_eq(&instruction)).count();
             let call = calls.entry(instruction).or_insert_with(|| {
                 let place =
-                    self.executable.file.position(self.executable.note(instruction).span.start);
+                    self.executable.file().position(self.executable.note(instruction).span.start);
                 let function = &self.executable.routine(instruction).name;
                 Call { function, line: place.line, column: place.column }
             });

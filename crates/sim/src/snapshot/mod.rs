@@ -169,8 +169,8 @@ pub(crate) fn take(
     let executable = state.executable;
     let (site, note) = (executable.site(moment.instruction), executable.note(moment.instruction));
     let text = (executable.image.machine.instruction_text)(&executable.image.program, site);
-    let (start, end) =
-        (executable.file.position(note.span.start), executable.file.position(note.span.end));
+    let (file, span) = executable.sources.locate(note.span);
+    let (start, end) = (file.position(span.start), file.position(span.end));
     let focus = collection.and_then(|collection| why::focus(collection.step));
     let (frames, frames_omitted) = frames::frames(state, focus);
     let heap = objects::heap(state, collection, focus);

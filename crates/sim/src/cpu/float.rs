@@ -1,0 +1,80 @@
+//! The floating-point stack. Its registers are doubles, where the x87 has eleven more bits.
+
+use fox_frames::operation::FloatOperator;
+use fox_machines::micro::FloatOp;
+
+use super::{Flags, Ram, Registers};
+
+const REGISTERS: usize = 8;
+
+#[derive(Clone, Debug, Default)]
+pub struct FloatStack {
+    registers: [f64; REGISTERS],
+    top: usize,
+}
+
+impl FloatStack {
+    /// Fails with an address where there is no memory.
+    #[inline]
+    pub(super) fn execute(
+        &mut self,
+        operation: FloatOp,
+        registers: &Registers,
+        ram: &mut Ram,
+        flags: &mut Flags,
+    ) -> Result<(), u32> {
+        match operation {
+            FloatOp::Load(format, address) => {
+                let address = registers.address(address);
+                self.push(format.read(ram.bytes_at(address, format.bytes()).ok_or(address)?));
+            }
+            FloatOp::Store(format, address) => {
+                let address = registers.address(address);
+                let bytes = ram.bytes_at_mut(address, format.bytes()).ok_or(address)?;
+                format.write(*self.at(0), bytes);
+            }
+            FloatOp::Copy(register) => {
+                let number = *self.at(register);
+                self.push(number);
+            }
+            FloatOp::Pop => self.top = self.top.wrapping_add(1),
+            FloatOp::Compute { operator, to, left, right } => {
+                let (left, right) = (*self.at(left), *self.at(right));
+                *self.at(to) = match operator {
+                    FloatOperator::Add => left + right,
+                    FloatOperator::Subtract => left - right,
+                    FloatOperator::Multiply => left * right,
+                    FloatOperator::Divide => left / right,
+                };
+            }
+            FloatOp::Negate => *self.at(0) = -*self.at(0),
+            FloatOp::Swap(register) => {
+                let other = self.top.wrapping_add(register.into());
+                self.registers.swap(self.top % REGISTERS, other % REGISTERS);
+            }
+            FloatOp::Compare(register) => {
+                let order = self.top().partial_cmp(self.at(register));
+                *flags = Flags {
+                    result: u32::from(order.is_some_and(|order| order.is_ne())),
+                    carry: order.is_none_or(|order| order.is_lt()),
+                    overflow: false,
+                    unordered: order.is_none(),
+                };
+            }
+        }
+        Ok(())
+    }
+
+    pub fn push(&mut self, number: f64) {
+        self.top = self.top.wrapping_sub(1);
+        *self.at(0) = number;
+    }
+
+    pub fn top(&self) -> f64 {
+        self.registers[self.top % REGISTERS]
+    }
+
+    fn at(&mut self, register: u8) -> &mut f64 {
+        &mut self.registers[self.top.wrapping_add(register.into()) % REGISTERS]
+    }
+}
