@@ -72,6 +72,16 @@ impl Layout {
         pointer & !(self.alignment() - 1)
     }
 
+    /// The pair that a pointer leads to, if the pointer alone shows that it does.
+    #[inline]
+    pub const fn pair_at(self, pointer: Word) -> Option<Object> {
+        if matches!(self, Layout::Compact) && pointer & HEADED_BIT == 0 {
+            Some(self.object(self.address_of(pointer), ObjectKind::Tuple, 2))
+        } else {
+            None
+        }
+    }
+
     /// Describes an object at `address`, which need not have been written yet.
     #[inline]
     pub const fn object(self, address: Address, kind: ObjectKind, length: u32) -> Object {

@@ -119,7 +119,15 @@ fn compaction_keeps_what_is_reachable_in_order_and_nothing_else() {
         survivors.sort_unstable();
 
         let (mut unwatched, mut steps) = (memory.clone(), Steps::default());
-        compact(&mut unwatched, end, &mut roots.clone(), &mut Unobserved);
+        let mut fused = Compaction::new(layout, START..end);
+        roots.iter().for_each(|root| fused.mark(&mut unwatched, root.0, &mut Unobserved));
+        fused.forward(&mut unwatched, &mut Unobserved);
+        if layout == Layout::Compact {
+            fused.redirect_and_slide(&mut unwatched);
+        } else {
+            fused.redirect(&mut unwatched, &mut Unobserved);
+            fused.slide(&mut unwatched, &mut Unobserved);
+        }
         let new_end = compact(&mut memory, end, &mut roots, &mut steps);
 
         let after = matched(&memory, &roots, &nodes);

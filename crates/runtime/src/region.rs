@@ -74,14 +74,6 @@ impl Memory for Region {
     }
 
     #[inline]
-    fn copy_down(&mut self, from: Range<Address>, to: Address) {
-        // SAFETY: see `Region`.
-        unsafe {
-            pointer_to::<u8>(to as usize).copy_from(pointer_to(from.start as usize), from.len())
-        }
-    }
-
-    #[inline]
     fn fill(&mut self, range: Range<Address>, word: Word) {
         let (start, words) = (pointer_to(range.start as usize), range.len() / WORD_BYTES as usize);
         // SAFETY: see `Region`. The slice is the only reference into the range, and ends here.

@@ -25,11 +25,11 @@ impl Bitmap {
     /// Sets `count` bits, at least one, from `bit` on.
     #[inline]
     pub fn set(&mut self, mut bit: u32, mut count: u32) {
-        while count > 0 {
-            let here = count.min(BLOCK - bit % BLOCK);
-            self.blocks[(bit / BLOCK) as usize] |= u64::MAX >> (BLOCK - here) << (bit % BLOCK);
-            (bit, count) = (bit + here, count - here);
+        while count > BLOCK - bit % BLOCK {
+            self.blocks[(bit / BLOCK) as usize] |= u64::MAX << (bit % BLOCK);
+            (bit, count) = (bit + BLOCK - bit % BLOCK, count - (BLOCK - bit % BLOCK));
         }
+        self.blocks[(bit / BLOCK) as usize] |= u64::MAX >> (BLOCK - count) << (bit % BLOCK);
     }
 
     /// Prepares for [`Bitmap::ones_before`].

@@ -10,6 +10,8 @@
 //! 2. [`Compaction::forward`];
 //! 3. [`Compaction::redirected`] for each root, and [`Compaction::redirect`] for the heap;
 //! 4. [`Compaction::slide`].
+//!
+//! Where nobody watches, [`Compaction::redirect_and_slide`] does the last two in one pass.
 
 mod bitmap;
 
@@ -22,7 +24,7 @@ use bitmap::Bitmap;
 
 /// Told of each step, just after it has changed memory.
 pub trait Observer<M> {
-    /// When false, phases may skip work that only an observer could notice.
+    /// When false, forwarding may skip work that only an observer could notice.
     const WATCHES: bool = true;
 
     /// `through` is the field that led to the object, or `None` for a root.
@@ -98,7 +100,21 @@ impl Compaction {
         through: Option<Address>,
         observer: &mut impl Observer<M>,
     ) -> Range<Address> {
-        let object = Object::pointed_to(memory, pointer);
+        // Written twice, so that the copy for pairs is compiled with their size as a constant.
+        match memory.layout().pair_at(pointer) {
+            Some(pair) => self.mark_known(memory, pair, through, observer),
+            None => self.mark_known(memory, Object::pointed_to(memory, pointer), through, observer),
+        }
+    }
+
+    #[inline(always)]
+    fn mark_known<M: Memory>(
+        &mut self,
+        memory: &mut M,
+        object: Object,
+        through: Option<Address>,
+        observer: &mut impl Observer<M>,
+    ) -> Range<Address> {
         self.live.set(self.granule(object.address), object.bytes() >> self.granule_shift);
         set_gc_word(memory, object, 1);
         observer.marked(memory, object, through);
@@ -113,7 +129,7 @@ impl Compaction {
     /// Gives each marked object the address to which it will move.
     pub fn forward<M: Memory, O: Observer<M>>(&mut self, memory: &mut M, observer: &mut O) {
         self.live.count();
-        if has_steps::<M, O>(memory) {
+        if O::WATCHES || memory.layout() != Layout::Compact {
             self.for_each_survivor(memory, |memory, object| {
                 let to = self.forward_address(object.address);
                 set_gc_word(memory, object, to + 1);
@@ -147,24 +163,32 @@ impl Compaction {
     }
 
     /// Moves each marked object to its forward address, and returns where the last one ends.
-    pub fn slide<M: Memory, O: Observer<M>>(&self, memory: &mut M, observer: &mut O) -> Address {
+    pub fn slide<M: Memory>(&self, memory: &mut M, observer: &mut impl Observer<M>) -> Address {
         let mut to = self.space.start;
-        let mut slide_down = |memory: &mut M, from: Range<Address>| {
-            if from.start != to {
-                memory.copy_down(from.clone(), to);
-            }
-            to += from.end - from.start;
-            to - (from.end - from.start)
-        };
-        if has_steps::<M, O>(memory) {
-            self.for_each_survivor(memory, |memory, object| {
-                set_gc_word(memory, object, 0);
-                let to = slide_down(memory, object.address..object.end());
-                observer.moved(memory, object, to);
-            });
-        } else {
-            for run in self.live_runs() {
-                slide_down(memory, run);
+        self.for_each_survivor(memory, |memory, object| {
+            set_gc_word(memory, object, 0);
+            memory.copy_down(object.address..object.end(), to);
+            observer.moved(memory, object, to);
+            to += object.bytes();
+        });
+        to
+    }
+
+    /// For the `compact` layout, where only a field can look like a pointer.
+    pub fn redirect_and_slide(&self, memory: &mut impl Memory) -> Address {
+        // Old data tends to gather at the start, where it stays put and needs no arithmetic.
+        let settled = self.live_runs().next().filter(|run| run.start == self.space.start);
+        let settled_end = settled.map_or(self.space.start, |run| run.end);
+        let redirected = |word: Word| if word < settled_end { word } else { self.redirected(word) };
+        let mut to = self.space.start;
+        for run in self.live_runs() {
+            for from in word_addresses(run) {
+                let word = memory.load(from);
+                let new = redirected(word);
+                if from != to || new != word {
+                    memory.store(to, new);
+                }
+                to += WORD_BYTES;
             }
         }
         to
@@ -215,11 +239,6 @@ impl Compaction {
     fn address(&self, granule: u32) -> Address {
         self.space.start + (granule << self.granule_shift)
     }
-}
-
-/// Whether anything could tell a phase that goes object by object from one that does not.
-fn has_steps<M: Memory, O: Observer<M>>(memory: &M) -> bool {
-    O::WATCHES || memory.layout() != Layout::Compact
 }
 
 /// Students predict this word, so it is kept up to date although the bitmap decides.

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::layout::{HEADED_BIT, HEADER_MASK};
+use crate::layout::HEADER_MASK;
 use crate::memory::{WORD_BYTES, word_addresses};
 use crate::value::{POINTER_TAG, Word};
 use crate::{Address, Memory, Object};
@@ -73,7 +73,7 @@ impl Copier {
         if (first ^ pointer) & HEADER_MASK == FORWARDED {
             return first ^ FORWARDED;
         }
-        if pointer & HEADED_BIT == 0 {
+        if memory.layout().pair_at(pointer).is_some() {
             self.copy_field(memory, memory.load(from + WORD_BYTES), to + WORD_BYTES);
             self.copy_field(memory, first, to);
             self.top += 2 * WORD_BYTES;

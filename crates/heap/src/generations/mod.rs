@@ -214,8 +214,7 @@ impl<M: Memory> Generations<M> {
         }
         if live_end != old.end {
             roots.update_all(|word| compaction.redirected(word));
-            compaction.redirect(memory, &mut Unobserved);
-            self.old_top = compaction.slide(memory, &mut Unobserved);
+            self.old_top = compaction.redirect_and_slide(memory);
         }
         if self.stress {
             memory.fill(self.old_top..old.end, POISON);

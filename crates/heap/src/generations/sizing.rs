@@ -5,8 +5,9 @@ const MIB: u32 = 1 << 20;
 /// A small nursery stays in the cache, which suits programs whose objects die young.
 const FIRST_NURSERY: u32 = MIB / 2;
 const LARGEST_NURSERY: u32 = 32 * MIB;
-/// The nursery doubles when more than one part in this many survives.
-const TOLERATED_SURVIVAL: u32 = 64;
+/// The nursery doubles when the share of it that survives is more than its own share of this. So
+/// a small one grows readily, and a large one only when much is being copied.
+const SURVIVAL_SCALE: u32 = 64 * MIB;
 /// The least that the old space may grow between major collections, if the budget allows.
 const LEAST_GROWTH: u64 = 8 * MIB as u64;
 
@@ -32,7 +33,7 @@ impl Sizing {
 
     pub fn after_minor(&mut self, used: u32, survived: u32, budget: u64) {
         let was_filled = used > self.nursery_bytes / 2;
-        if was_filled && survived > used / TOLERATED_SURVIVAL {
+        if was_filled && survived > used / (SURVIVAL_SCALE / self.nursery_bytes) {
             let doubled = (2 * self.nursery_bytes).min(self.largest_nursery(budget));
             self.nursery_bytes = self.nursery_bytes.max(doubled);
         }
