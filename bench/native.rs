@@ -196,7 +196,6 @@ fn faster(a: Measured, b: Measured) -> Measured {
     if a.seconds <= b.seconds { a } else { b }
 }
 
-#[expect(clippy::zombie_processes, reason = "`wait4` reaps the child")]
 fn measure(command: &mut Command) -> Measured {
     let (started, mut output) = (Instant::now(), String::new());
     let mut child = command
