@@ -3,7 +3,10 @@
 //! The compactor cannot pause. So it runs to its end while its steps and stores are logged, the
 //! stores are undone, and the log is then played one step at a time.
 
+use std::collections::HashSet;
+
 use fox_heap::compactor::Observer;
+use fox_heap::memory::word_addresses;
 use fox_heap::{Address, Object, Word};
 
 use super::collector::{Collected, Phase, Step, Witness, Workspace};
@@ -18,6 +21,10 @@ pub(crate) struct Collection {
     pub fates: Vec<Fate>,
     /// The step that was played last.
     pub step: Step,
+    /// The phase of that step.
+    pub phase: Option<Phase>,
+    /// The slots that hold their object's forward address.
+    pub redirected: HashSet<Address>,
     /// Each step to come, with the number of stores made by then.
     log: std::vec::IntoIter<(Step, usize)>,
     stores_played: usize,
@@ -48,7 +55,17 @@ impl State<'_> {
             self.ram.store(address, before);
         }
         let (fates, step, log) = (fates.collect(), Step::Start, log.0.into_iter());
-        Some(Collection { wanted, used_before, fates, step, log, stores_played: 0, collected })
+        Some(Collection {
+            wanted,
+            used_before,
+            fates,
+            step,
+            phase: None,
+            redirected: HashSet::new(),
+            log,
+            stores_played: 0,
+            collected,
+        })
     }
 }
 
@@ -69,10 +86,26 @@ impl Collection {
             state.ram.store(address, after);
         }
         (self.step, self.stores_played) = (step, stores);
+        self.phase = match step {
+            Step::Start => None,
+            Step::Root(_) | Step::Marked { .. } => Some(Phase::Mark),
+            Step::Forwarded { .. } => Some(Phase::Forward),
+            Step::Redirected { .. } => Some(Phase::Redirect),
+            Step::Moved { .. } => Some(Phase::Compact),
+            Step::Finished(phase) => Some(phase),
+        };
         match step {
             Step::Marked { object, .. } => self.fate(object).marked = true,
             Step::Forwarded { object, to } => self.fate(object).forward = Some(to),
-            Step::Moved { object, .. } => self.fate(object).moved = true,
+            Step::Redirected { slot, .. } => drop(self.redirected.insert(slot)),
+            Step::Moved { object, to } => {
+                self.fate(object).moved = true;
+                for slot in word_addresses(object.fields()) {
+                    if self.redirected.remove(&slot) {
+                        self.redirected.insert(slot - object.address + to);
+                    }
+                }
+            }
             Step::Finished(Phase::Compact) => {
                 state.rewind_heap(self.collected.top, self.collected.stale.take());
             }

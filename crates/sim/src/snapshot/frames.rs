@@ -68,7 +68,8 @@ fn slot(state: &State, address: u32, binding: &Binding) -> Slot {
         Role::ReturnAddress => return_address(state, slot.word),
         _ => return slot,
     };
-    Slot { value, stale: None, ..slot }
+    let target = (role == Role::ControlLink && !binding.empty).then_some(slot.word);
+    Slot { value, target, stale: None, ..slot }
 }
 
 fn return_address(state: &State, word: u32) -> String {

@@ -10,7 +10,7 @@ use fox_frames::operation::Register;
 use serde::{Serialize, Serializer};
 
 use crate::Event;
-use crate::fox::Collection;
+use crate::fox::{Collection, Phase};
 use crate::run::Moment;
 use crate::state::State;
 
@@ -45,6 +45,9 @@ pub struct Snapshot {
     /// The slot or the object that a step of the collector concerns, by its address in the machine.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub focus: Option<u32>,
+    /// The collector's phase that is under way, or has just ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub phase: Option<&'static str>,
     /// What was printed since the last snapshot.
     pub output: String,
     #[serde(skip_serializing_if = "is_zero")]
@@ -76,6 +79,9 @@ pub struct Pointer {
     pub register: &'static str,
     pub word: u32,
     pub value: String,
+    /// The address in the machine that a result points to.
+    #[serde(skip)]
+    pub target: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -107,6 +113,12 @@ pub struct Slot {
     pub word: u32,
     /// The word as the source language sees it, or `empty`.
     pub value: String,
+    /// The address in the machine that this pointer or link leads to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<u32>,
+    /// Whether the collection under way has made it point to where its object will be.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub redirected: bool,
     /// Why this pointer does not lead to its object.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stale: Option<String>,
@@ -197,10 +209,17 @@ pub(crate) fn take(
         heap_size: heap.size,
         unfinished: objects::unfinished(state),
         focus,
+        phase: collection.and_then(|collection| collection.phase).map(Phase::name),
         output,
         output_omitted,
         memory: None,
     };
+    if let Some(collection) = collection.filter(|collection| !collection.is_over()) {
+        let stack = snapshot.frames.iter_mut().flat_map(|frame| &mut frame.slots);
+        for slot in stack.chain(snapshot.heap.iter_mut().flat_map(|object| &mut object.fields)) {
+            slot.redirected = collection.redirected.contains(&slot.address);
+        }
+    }
     snapshot.why = why::why(state, moment, collection, &snapshot);
     snapshot
 }
@@ -225,7 +244,9 @@ fn pointers(state: &State, event: Event) -> Vec<Pointer> {
     let executable = state.executable;
     let pointer = |role, job, show: &dyn Fn(u32) -> String| {
         let register = executable.image.machine.register_names[executable.register(job).0 as usize];
-        Pointer { role, register, word: state.get(job), value: show(state.get(job)) }
+        let word = state.get(job);
+        let target = state.target(word).filter(|_| role == PointerRole::Result);
+        Pointer { role, register, word, value: show(word), target }
     };
     let address = |word| format!("{word:#010x}");
     let has_result = matches!(event, Event::Return | Event::Alloc | Event::End);

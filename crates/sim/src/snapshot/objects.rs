@@ -95,6 +95,7 @@ fn word_of(state: &State, object: fox_heap::Object, address: Address) -> Slot {
     let word = state.word(address);
     let other = |name: &str, value| Slot {
         value,
+        target: None,
         stale: None,
         ..state.slot(address, Role::Header, name.into())
     };
@@ -156,7 +157,16 @@ pub(super) fn unfinished(state: &State) -> Vec<Slot> {
 impl State<'_> {
     pub(super) fn slot(&self, address: Address, role: Role, name: String) -> Slot {
         let word = self.word(address);
-        Slot { address, role, name, word, value: self.show(word), stale: self.staleness(address) }
+        let (value, target, stale) = (self.show(word), self.target(word), self.staleness(address));
+        Slot { address, role, name, word, value, target, redirected: false, stale }
+    }
+
+    /// Where in the heap a value points.
+    pub(super) fn target(&self, word: Word) -> Option<Address> {
+        let start = self.executable.heap_start;
+        let heap = start..start + self.core.heap_words * WORD_BYTES;
+        (value::is_pointer(word) && heap.contains(&word))
+            .then(|| self.executable.layout.address_of(word))
     }
 
     /// One word, without following it: in mid-collection a pointer may lead nowhere.
