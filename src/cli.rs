@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
+pub use fox_driver::{Language, MemoryOptions};
 
 use crate::teaching::{AsmOptions, Machine, SimulatorOptions, TraceOptions};
 
@@ -122,17 +123,6 @@ pub struct NativeOptions {
 }
 
 #[derive(Args)]
-pub struct MemoryOptions {
-    /// Collect at every allocation, verify the heap, and poison what was freed
-    #[arg(long)]
-    pub gc_stress: bool,
-    /// The limit on heap and stack together, such as 64M [default: half of free memory up to 4G,
-    /// or 512M on a teaching machine]
-    #[arg(long, value_name = "SIZE", value_parser = memory_size)]
-    pub max_memory: Option<u64>,
-}
-
-#[derive(Args)]
 pub struct ReportOptions {
     /// Print compile time, run time, allocation and collections, on standard error
     #[arg(long)]
@@ -140,11 +130,6 @@ pub struct ReportOptions {
     /// Print the optimiser's SSA after these passes, on standard error
     #[arg(long, value_name = "PASS", value_delimiter = ',', value_parser = pass_names())]
     pub dump: Vec<String>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Language {
-    Fox,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -158,16 +143,6 @@ pub enum TestFormat {
     Text,
     Json,
     Junit,
-}
-
-fn memory_size(text: &str) -> Result<u64, String> {
-    const LEAST: u64 = 1 << 20;
-    const MOST: u64 = 1 << 40;
-    match parse_size::Config::new().with_binary().parse_size(text) {
-        Ok(bytes @ LEAST..=MOST) => Ok(bytes),
-        Ok(_) => Err("the size must be from 1M to 1T".into()),
-        Err(_) => Err("expected a size such as 64M or 2G".into()),
-    }
 }
 
 fn pass_names() -> PossibleValuesParser {

@@ -6,20 +6,11 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use fox_driver::{FOX_EXTENSIONS, Language};
+pub use fox_driver::{has_extension, language_of};
 use fox_source::{MAX_FILE_BYTES, SourceFile};
 
-use crate::cli::Language;
-
-const FOX_EXTENSIONS: [&str; 4] = ["fox", "gtr", "fdl", "egg"];
 const STANDARD_INPUT: &str = "-";
-
-pub fn language_of(path: &Path) -> Option<Language> {
-    FOX_EXTENSIONS.iter().any(|extension| has_extension(path, extension)).then_some(Language::Fox)
-}
-
-pub fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
 
 /// Reads a program, whose language must be given or follow from its name.
 pub fn read_program(path: &Path, language: Option<Language>) -> Result<SourceFile> {

@@ -9,44 +9,41 @@ mod trace;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fox_frames::routine::Program;
+use fox_driver::{Compilation, Language};
 use fox_machines::ia32;
 use fox_sim::{Executable, Run};
 use fox_source::SourceFile;
 
 use crate::cli::SourceOptions;
 use crate::{files, front_end, terminal};
-pub use options::{AsmOptions, CodeOptions, LayoutName, Machine, SimulatorOptions, TraceOptions};
+pub use fox_driver::{CodeOptions, LayoutName, Machine, SimulatorOptions};
+pub use options::{AsmOptions, TraceOptions};
 pub use run::run;
 pub use stopping::DEFAULT_MAX_STEPS;
 pub use trace::trace;
 
 pub fn asm(options: AsmOptions) -> Result<ExitCode> {
     options.code.require_teaching_machine("fox asm")?;
-    let Some((program, file)) = compile(&options.source, &options.code)? else {
-        return Ok(ExitCode::FAILURE);
-    };
-    terminal::print(ia32::listing(&program, &file.into(), options.syntax.into()).to_string())?;
+    let Compilation { program, sources, .. } = compile(&options.source, &options.code)?;
+    let Some(program) = program else { return Ok(ExitCode::FAILURE) };
+    terminal::print(ia32::listing(&program, &sources, options.syntax.into()).to_string())?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// Returns `None` once it has shown the program's errors, as does [`load`].
-fn compile(source: &SourceOptions, code: &CodeOptions) -> Result<Option<(Program, SourceFile)>> {
+/// Shows the program's errors and warnings.
+fn compile(source: &SourceOptions, code: &CodeOptions) -> Result<Compilation> {
     let file = files::read_program(&source.file, source.language)?;
-    let options = fox_frames::fox::Options {
-        layout: code.layout(&source.file),
-        tail_calls: !code.no_tail_calls,
-    };
-    let module = front_end::with_stack_for(&file, || {
-        front_end::compile(&file).map(|core| fox_frames::fox::lower(&core, &file, options))
-    })?;
-    Ok(module.map(|module| (fox_frames::lay_out(module), file)))
+    let language = source.language.or(files::language_of(&source.file)).unwrap_or(Language::Fox);
+    let compilation = front_end::with_stack_for(&file, || {
+        fox_driver::compile(file.clone(), language, code, &files::read_text)
+    })??;
+    front_end::show(&file, &compilation.diagnostics);
+    Ok(compilation)
 }
 
+/// Returns `None` once it has shown the program's errors.
 fn load(source: &SourceOptions, code: &CodeOptions) -> Result<Option<Executable>> {
-    let layout = code.layout(&source.file);
-    Ok(compile(source, code)?
-        .map(|(program, file)| Executable::new(ia32::assemble(program), file.into(), layout)))
+    Ok(compile(source, code)?.load())
 }
 
 /// Shows a run's warnings, and its error if it has one.

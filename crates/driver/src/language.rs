@@ -1,0 +1,20 @@
+//! The source languages, and how a file's name tells them apart.
+
+use std::path::Path;
+
+use clap::ValueEnum;
+
+pub const FOX_EXTENSIONS: [&str; 4] = ["fox", "gtr", "fdl", "egg"];
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Language {
+    Fox,
+}
+
+pub fn language_of(path: &Path) -> Option<Language> {
+    FOX_EXTENSIONS.iter().any(|extension| has_extension(path, extension)).then_some(Language::Fox)
+}
+
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}

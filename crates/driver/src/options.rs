@@ -1,0 +1,147 @@
+//! The options of the teaching path.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+use fox_heap::Layout;
+use fox_heap::memory::WORD_BYTES;
+use fox_sim::{DEFAULT_MEMORY_BYTES, HeapSize, MAX_MEMORY_BYTES, Phase, Settings};
+
+use crate::has_extension;
+
+const HEADING: &str = "Teaching machine";
+
+/// What decides the instructions.
+#[derive(Args, Clone)]
+pub struct CodeOptions {
+    /// Where the program runs [default: native to run it, unless one of these options is given]
+    #[arg(long, ignore_case = true, help_heading = HEADING)]
+    pub machine: Option<Machine>,
+    /// How objects lie in the heap [default: course for .gtr, else compact]
+    #[arg(long, ignore_case = true, help_heading = HEADING)]
+    pub layout: Option<LayoutName>,
+    /// Keep a frame for every call
+    #[arg(long, help_heading = HEADING)]
+    pub no_tail_calls: bool,
+}
+
+#[derive(Args, Clone)]
+pub struct SimulatorOptions {
+    #[command(flatten)]
+    pub code: CodeOptions,
+    /// A heap of exactly this size [default: one that grows]
+    #[arg(long, value_name = "WORDS", help_heading = HEADING)]
+    pub heap: Option<u32>,
+    /// Leave a phase out of every collection, to see what goes wrong
+    #[arg(long, value_name = "PHASE", ignore_case = true, help_heading = HEADING)]
+    pub gc_skip: Option<PhaseName>,
+    /// Stop after this many instructions [default: none in `run`, else a billion]
+    #[arg(long, value_name = "N", help_heading = HEADING)]
+    pub max_steps: Option<u64>,
+}
+
+#[derive(Args, Clone)]
+pub struct MemoryOptions {
+    /// Collect at every allocation, verify the heap, and poison what was freed
+    #[arg(long)]
+    pub gc_stress: bool,
+    /// The limit on heap and stack together, such as 64M [default: half of free memory up to 4G,
+    /// or 512M on a teaching machine]
+    #[arg(long, value_name = "SIZE", value_parser = memory_size)]
+    pub max_memory: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Machine {
+    Native,
+    Ia32,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum LayoutName {
+    Compact,
+    Course,
+    Padded,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PhaseName {
+    Mark,
+    Forward,
+    Redirect,
+    Compact,
+}
+
+impl CodeOptions {
+    pub fn layout(&self, file: &Path) -> Layout {
+        match self.layout {
+            Some(LayoutName::Compact) => Layout::Compact,
+            Some(LayoutName::Course) => Layout::Course,
+            Some(LayoutName::Padded) => Layout::Padded,
+            None if has_extension(file, "gtr") => Layout::Course,
+            None => Layout::Compact,
+        }
+    }
+
+    pub fn require_teaching_machine(&self, what: &str) -> Result<()> {
+        ensure!(
+            self.machine != Some(Machine::Native),
+            "`{what}` needs a teaching machine: leave out `--machine native`"
+        );
+        Ok(())
+    }
+}
+
+impl SimulatorOptions {
+    /// Whether these options ask for a teaching machine.
+    pub fn is_chosen(&self) -> Result<bool> {
+        let given = self.to_arguments();
+        let implying = given.iter().find(|argument| !argument.starts_with("--machine"));
+        if let Some(argument) = implying {
+            self.code.require_teaching_machine(argument)?;
+        }
+        Ok(implying.is_some() || self.code.machine == Some(Machine::Ia32))
+    }
+
+    /// The command line that gives these options.
+    pub fn to_arguments(&self) -> Vec<String> {
+        fn name(value: impl ValueEnum) -> String {
+            value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+        }
+        let arguments = [
+            self.code.machine.map(|machine| format!("--machine={}", name(machine))),
+            self.code.layout.map(|layout| format!("--layout={}", name(layout))),
+            self.code.no_tail_calls.then(|| "--no-tail-calls".into()),
+            self.heap.map(|words| format!("--heap={words}")),
+            self.gc_skip.map(|phase| format!("--gc-skip={}", name(phase))),
+            self.max_steps.map(|steps| format!("--max-steps={steps}")),
+        ];
+        arguments.into_iter().flatten().collect()
+    }
+
+    pub fn settings(&self, limits: &MemoryOptions, arguments: Vec<String>) -> Result<Settings> {
+        let memory_bytes = limits.max_memory.unwrap_or(DEFAULT_MEMORY_BYTES).min(MAX_MEMORY_BYTES);
+        let most_words = memory_bytes / u64::from(WORD_BYTES);
+        ensure!(
+            self.heap.is_none_or(|words| u64::from(words) <= most_words),
+            "this heap is larger than the {most_words} words that `--max-memory` allows \
+             (on a teaching machine, {}M by default and {}G at most)",
+            DEFAULT_MEMORY_BYTES >> 20,
+            MAX_MEMORY_BYTES >> 30
+        );
+        let heap = self.heap.map_or(HeapSize::Growing, HeapSize::Fixed);
+        let skip = self.gc_skip.map(|phase| Phase::ALL[phase as usize]);
+        Ok(Settings { heap, stress: limits.gc_stress, skip, memory_bytes, arguments })
+    }
+}
+
+fn memory_size(text: &str) -> Result<u64, String> {
+    const LEAST: u64 = 1 << 20;
+    const MOST: u64 = 1 << 40;
+    match parse_size::Config::new().with_binary().parse_size(text) {
+        Ok(bytes @ LEAST..=MOST) => Ok(bytes),
+        Ok(_) => Err("the size must be from 1M to 1T".into()),
+        Err(_) => Err("expected a size such as 64M or 2G".into()),
+    }
+}
