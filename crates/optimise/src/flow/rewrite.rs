@@ -9,6 +9,9 @@ use crate::ssa::{
     Program, SiteId, Test, Value, Values, Var,
 };
 
+/// An array of a known length up to this is made like a tuple, with no call of the runtime.
+const LONGEST_SPELT_OUT: i32 = 8;
+
 pub fn rewrite(program: &mut Program, cfgs: &[Option<Cfg>], summary: &Summary) {
     let was_indirect: Vec<_> = program.functions.iter().map(|f| f.called_indirectly).collect();
     let mut is_indirect = vec![summary.saturated; program.functions.len()];
@@ -103,6 +106,18 @@ impl Rewriter<'_> {
                 let changes =
                     tuples.any(|tuple| tuple.fields_at(indices).any(|field| tuple.changes[field]));
                 Op::Load { constant: !changes }
+            }
+            Op::Array
+                if let Some(length @ 0..=LONGEST_SPELT_OUT) =
+                    self.facts.range_of(operands[0]).constant() =>
+            {
+                let elements = self.with_constants(&vec![operands[1]; length as usize]);
+                return Some(Instruction::new(
+                    Op::Tuple,
+                    &elements,
+                    &instruction.results,
+                    instruction.site,
+                ));
             }
             Op::Call(callee) => Op::Call(self.callee(callee, operands)),
             other => other,
