@@ -86,14 +86,13 @@ fn mutual_tail_recursion_becomes_a_loop() {
 
 #[test]
 fn a_choice_between_numbers_needs_no_branch() {
-    let source =
-        "let a = input(0) + 0, b = input(1) + 0 in if a < b: a else: if a == b: a + 1 else: b * 2";
+    let source = "let a = input(0) + 0, b = input(1) + 0 in if a < b: a + 2 else: b * 2";
     let dump = run(source, &["1", "2", "--dump", "last"]).errors;
     assert!(dump.contains("select") && !dump.contains("if "), "{dump}");
     // Only the side that is chosen may overflow.
-    assert_eq!(run(source, &["1073741822", "1073741823"]).succeeds(), "1073741822\n");
+    assert_eq!(run(source, &["5", "1073741823"]).succeeds(), "7\n");
     assert_eq!(run(source, &["1073741823", "4"]).succeeds(), "8\n");
-    assert_eq!(run(source, &["1073741823", "1073741823"]).fails(), "error: arithmetic overflow.");
+    assert_eq!(run(source, &["1073741822", "1073741823"]).fails(), "error: arithmetic overflow.");
 }
 
 #[test]

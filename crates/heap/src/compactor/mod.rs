@@ -69,6 +69,9 @@ impl Compaction {
         if !self.is_unmarked(root) {
             return;
         }
+        self.assert_layout(memory);
+        // With the vector out of `self`, the other fields can stay in registers.
+        let mut pending = std::mem::take(&mut self.pending);
         let mut fields = self.mark_object(memory, root, None, observer);
         loop {
             while fields.start < fields.end {
@@ -79,15 +82,16 @@ impl Compaction {
                     let inner = self.mark_object(memory, word, Some(field), observer);
                     if inner.start < inner.end {
                         if fields.start < fields.end {
-                            self.pending.push(fields);
+                            pending.push(fields);
                         }
                         fields = inner;
                     }
                 }
             }
-            let Some(next) = self.pending.pop() else { return };
+            let Some(next) = pending.pop() else { break };
             fields = next;
         }
+        self.pending = pending;
     }
 
     /// Returns the fields up to the last that holds a pointer, so that a list linked through any
@@ -176,6 +180,7 @@ impl Compaction {
 
     /// For the `compact` layout, where only a field can look like a pointer.
     pub fn redirect_and_slide(&self, memory: &mut impl Memory) -> Address {
+        self.assert_layout(memory);
         // Old data tends to gather at the start, where it stays put and needs no arithmetic.
         let settled = self.live_runs().next().filter(|run| run.start == self.space.start);
         let settled_end = settled.map_or(self.space.start, |run| run.end);
@@ -218,6 +223,12 @@ impl Compaction {
     /// Each stretch of adjacent marked objects.
     fn live_runs(&self) -> impl Iterator<Item = Range<Address>> {
         self.live.runs().map(|run| self.address(run.start)..self.address(run.end))
+    }
+
+    /// After this, the compiler knows the granule's size wherever it knows the layout.
+    #[inline(always)]
+    fn assert_layout(&self, memory: &impl Memory) {
+        assert!(self.granule_shift == memory.layout().alignment().trailing_zeros());
     }
 
     #[inline]
