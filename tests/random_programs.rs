@@ -4,20 +4,12 @@
 
 mod support;
 
-use std::ops::Range;
-
 use rayon::prelude::*;
-use support::{MODES, run};
-
-fn seeds() -> Range<u64> {
-    let text = std::env::var("FOX_SEEDS").unwrap_or("0..400".into());
-    let (first, end) = text.split_once("..").expect("FOX_SEEDS is a range such as 0..400");
-    first.parse().unwrap()..end.parse().unwrap()
-}
+use support::{MODES, run, seeds};
 
 #[test]
 fn every_mode_agrees() {
-    let endings = seeds().into_par_iter().map(|seed| {
+    let endings = seeds(0..400).into_par_iter().map(|seed| {
         let program = fox_generate::generate(seed);
         let arguments: Vec<_> = program.arguments.iter().map(String::as_str).collect();
         let [first, others @ ..] =

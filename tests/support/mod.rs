@@ -2,6 +2,7 @@
 #![allow(dead_code)] // Each test file uses its own part of this.
 
 use std::io::Write;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -87,4 +88,11 @@ pub fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
         std::fs::write(path, text).unwrap();
     }
     folder
+}
+
+/// The seeds of random programs: `usual`, unless `FOX_SEEDS` asks for a longer campaign.
+pub fn seeds(usual: Range<u64>) -> Range<u64> {
+    let Ok(text) = std::env::var("FOX_SEEDS") else { return usual };
+    let (first, end) = text.split_once("..").expect("FOX_SEEDS is a range such as 0..400");
+    first.parse().unwrap()..end.parse().unwrap()
 }

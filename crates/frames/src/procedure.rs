@@ -83,7 +83,7 @@ pub struct VariableId(pub u32);
 pub struct Step {
     pub statement: Statement,
     pub span: Span,
-    /// For the reader of the assembly. If empty, the variables in the statement are named.
+    /// For the reader of the assembly. If empty, a variable in the statement is named.
     pub comment: Cow<'static, str>,
     pub allocation: Allocation,
 }

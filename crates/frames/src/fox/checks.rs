@@ -24,7 +24,8 @@ impl Lowerer<'_> {
             Check::InBounds { tuple, index } => {
                 self.length(tuple);
                 self.load(index);
-                let (outside, why) = (Condition::AboveOrEqual, "in bounds? (unsigned: so not < 0)");
+                let (outside, why) =
+                    (Condition::AboveOrEqual, "is the index, unsigned, below the length?");
                 self.branch((RESULT, outside, SCRATCH), External::BadIndex.target(), why);
             }
             Check::Arity { callee, arguments } => {
@@ -91,8 +92,8 @@ impl Lowerer<'_> {
     }
 
     fn take_tag(&mut self, mask: u32) {
-        self.set(SCRATCH, RESULT, "");
-        self.compute(Operator::And, Register::Scratch, plain(mask as i32), "its tag");
+        self.set(SCRATCH, RESULT, "copy it");
+        self.compute(Operator::And, Register::Scratch, plain(mask as i32), "keep only its tag");
     }
 
     fn unless_tag(&mut self, tag: u32, otherwise: Target, why: String) {

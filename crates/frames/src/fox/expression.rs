@@ -39,11 +39,15 @@ impl Lowerer<'_> {
             &ExprKind::Closure(function) => self.closure(function),
             &ExprKind::Length(tuple) => {
                 self.length(tuple);
-                self.set(RESULT, SCRATCH, "");
+                self.set(RESULT, SCRATCH, "yield the length");
             }
             &ExprKind::Index { tuple, index } => {
                 let element = self.element(tuple, index);
-                self.set(RESULT, element, format!("{}[{}]", self.name(tuple), self.name(index)));
+                self.set(
+                    RESULT,
+                    element,
+                    format!("load {}[{}]", self.name(tuple), self.name(index)),
+                );
             }
             &ExprKind::SetIndex { tuple, index, value } => {
                 let element = self.element(tuple, index);
@@ -177,10 +181,10 @@ impl Lowerer<'_> {
     fn boolean(&mut self, test: &Expr) {
         let (no, done) = (self.label("false"), self.label("end_test"));
         self.branch_unless(test, no);
-        self.set(RESULT, bits(value::TRUE), "true");
+        self.set(RESULT, bits(value::TRUE), "load true");
         self.emit(Operation::Jump(Target::Label(done)), "");
         self.place(no);
-        self.set(RESULT, bits(value::FALSE), "false");
+        self.set(RESULT, bits(value::FALSE), "load false");
         self.place(done);
     }
 
@@ -205,7 +209,8 @@ impl Lowerer<'_> {
 
     fn ask_runtime(&mut self, external: External, argument: Atom) {
         self.load(argument);
-        self.emit(Operation::Call(external.symbol()), "");
+        let why = if external == External::Print { "print it" } else { "read that input" };
+        self.emit(Operation::Call(external.symbol()), why);
     }
 
     fn arithmetic(&mut self, arithmetic: Arithmetic, left: Atom, right: Atom) {
@@ -220,7 +225,7 @@ impl Lowerer<'_> {
             }
             Arithmetic::Divide | Arithmetic::Remainder => return self.divide(arithmetic, right),
         };
-        let why = format!("{} {symbol} {}", self.name(left), self.name(right));
+        let why = format!("compute {} {symbol} {}", self.name(left), self.name(right));
         let (operand, overflow) = (self.operand(right), Some(External::Overflow.target()));
         self.emit(Operation::Compute { operator, to: Register::Result, operand, overflow }, why);
     }
@@ -229,7 +234,7 @@ impl Lowerer<'_> {
         self.copy(SECOND, divisor);
         self.emit(Operation::Divide, "divide");
         if arithmetic == Arithmetic::Remainder {
-            return self.set(RESULT, SCRATCH, "the remainder, which is tagged already");
+            return self.set(RESULT, SCRATCH, "take the remainder, which is tagged already");
         }
         let (operator, overflow) = (Operator::Add, Some(External::Overflow.target()));
         let double =

@@ -24,9 +24,10 @@ impl Lowerer<'_> {
     pub(super) fn closure(&mut self, id: FunctionId) {
         let known =
             self.code_and_arity(id).map(|(word, what)| (Operand::Constant(word), what.into()));
-        let captures = self.program[id].captures.iter().map(|&variable| {
-            (self.home(variable), format!("capture {}", self.program[variable].name))
-        });
+        let captures = self.program[id]
+            .captures
+            .iter()
+            .map(|&variable| (self.home(variable), self.program[variable].name.clone()));
         self.allocate(ObjectKind::Closure, known.into_iter().chain(captures).collect());
     }
 
@@ -73,7 +74,7 @@ impl Lowerer<'_> {
         let words = object.bytes() / WORD_BYTES;
         let end =
             Operation::AddressOf { to: Register::Result, of: HEAP_POINTER.at(object.end() as i32) };
-        self.emit(end, format!("where {words} more words would end"));
+        self.emit(end, format!("find where {words} more words would end"));
         self.make_room();
 
         let leading =
@@ -81,13 +82,17 @@ impl Lowerer<'_> {
         let padding = std::iter::repeat((plain(0), "padding".into()));
         for (position, (word, what)) in (0..words).zip(leading.chain(fields).chain(padding)) {
             self.allocation = Allocation::Filling(position);
-            self.set(HEAP_POINTER.at((position * WORD_BYTES) as i32), word, what);
+            self.set(
+                HEAP_POINTER.at((position * WORD_BYTES) as i32),
+                word,
+                format!("store {what}"),
+            );
         }
         self.allocation = Allocation::Filling(words);
         self.point_to(object);
         self.allocation = Allocation::Finishing(words);
         let bytes = plain(object.bytes() as i32);
-        self.compute(Operator::Add, Register::HeapPointer, bytes, "the heap's next free address");
+        self.compute(Operator::Add, Register::HeapPointer, bytes, "move the heap pointer past it");
         self.allocation = Allocation::None;
     }
 
@@ -100,14 +105,17 @@ impl Lowerer<'_> {
             Target::Label(fits),
             "does it fit?",
         );
-        self.emit(Operation::Call(External::Collect.symbol()), "no: collect the garbage");
+        self.emit(Operation::Call(External::Collect.symbol()), "if not, collect the garbage");
         self.place(fits);
         self.loaded = None;
     }
 
     fn point_to(&mut self, object: Object) {
         let pointer = HEAP_POINTER.at(object.pointer() as i32);
-        self.emit(Operation::AddressOf { to: Register::Result, of: pointer }, "the tagged pointer");
+        self.emit(
+            Operation::AddressOf { to: Register::Result, of: pointer },
+            "make the tagged pointer",
+        );
     }
 
     pub(super) fn array(&mut self, size: Atom, fill: Atom) {
@@ -118,7 +126,7 @@ impl Lowerer<'_> {
             return self.headed_array(size, fill);
         }
         let (headed, done) = (self.label("not_pair"), self.label("end_array"));
-        let why = "a pair has no header";
+        let why = "is it a pair, which has no header?";
         self.branch((RESULT, Condition::NotEqual, tagged(2)), Target::Label(headed), why);
         self.tuple(&[fill, fill]);
         self.emit(Operation::Jump(Target::Label(done)), "");
@@ -135,17 +143,21 @@ impl Lowerer<'_> {
         self.copy(SECOND, size);
         self.array_end(Register::Scratch, Register::Second);
         if self.options.layout != Layout::Course {
-            self.set(SCRATCH.at(-(WORD_BYTES as i32)), plain(0), "padding, if there is any");
+            self.set(
+                SCRATCH.at(-(WORD_BYTES as i32)),
+                plain(0),
+                "store the padding, if there is any",
+            );
         }
         if let Some(gc_word) = empty.gc_word() {
-            self.set(HEAP_POINTER.at(0), SECOND, "the header");
-            self.set(HEAP_POINTER.at(gc_word as i32), plain(0), "the GC word");
+            self.set(HEAP_POINTER.at(0), SECOND, "store the header");
+            self.set(HEAP_POINTER.at(gc_word as i32), plain(0), "store the GC word");
         } else {
-            self.set(RESULT, SECOND, "");
+            self.set(RESULT, SECOND, "make a header of the size");
             let shift = plain(TUPLE_LENGTH_SHIFT as i32 - 1);
-            self.compute(Operator::ShiftLeft, Register::Result, shift, "");
-            self.compute(Operator::Add, Register::Result, plain(HEADER_TAG as i32), "");
-            self.set(HEAP_POINTER.at(0), RESULT, "the header");
+            self.compute(Operator::ShiftLeft, Register::Result, shift, "shift the size into place");
+            self.compute(Operator::Add, Register::Result, plain(HEADER_TAG as i32), "add its tag");
+            self.set(HEAP_POINTER.at(0), RESULT, "store the header");
         }
 
         let (again, filled) = (self.label("fill"), self.label("filled"));
@@ -156,15 +168,20 @@ impl Lowerer<'_> {
             Target::Label(filled),
             "any left to fill?",
         );
-        self.compute(Operator::Subtract, Register::Second, tagged(1), "");
+        self.compute(
+            Operator::Subtract,
+            Register::Second,
+            tagged(1),
+            "step to the next element down",
+        );
         let element =
             HEAP_POINTER.indexed(Register::Second, TAGGED_TO_BYTES, empty.field(0) as i32);
-        self.set(element, RESULT, "one element");
+        self.set(element, RESULT, "store one element");
         self.emit(Operation::Jump(Target::Label(again)), "");
         self.place(filled);
         self.point_to(empty);
         self.allocation = Allocation::Finishing(0);
-        self.set(HEAP_POINTER, SCRATCH, "the heap's next free address");
+        self.set(HEAP_POINTER, SCRATCH, "move the heap pointer past it");
         self.allocation = Allocation::None;
     }
 
@@ -172,9 +189,14 @@ impl Lowerer<'_> {
         let alignment = self.options.layout.alignment();
         let overhead = self.shape(ObjectKind::Tuple, 0).field(0) + alignment - WORD_BYTES;
         let of = HEAP_POINTER.indexed(size, TAGGED_TO_BYTES, overhead as i32);
-        self.emit(Operation::AddressOf { to, of }, "where the array would end");
+        self.emit(Operation::AddressOf { to, of }, "find where the array would end");
         if alignment > WORD_BYTES {
-            self.compute(Operator::And, to, bits(!(alignment - 1)), "in an even number of words");
+            self.compute(
+                Operator::And,
+                to,
+                bits(!(alignment - 1)),
+                "round to an even number of words",
+            );
         }
     }
 
@@ -183,15 +205,15 @@ impl Lowerer<'_> {
         self.load(tuple);
         let header = RESULT.at(-(self.shape(ObjectKind::Tuple, 0).pointer() as i32));
         if self.options.layout != Layout::Compact {
-            return self.set(SCRATCH, header, format!("the length of {}", self.name(tuple)));
+            return self.set(SCRATCH, header, format!("load the length of {}", self.name(tuple)));
         }
         let known = self.label("length");
         self.set(SCRATCH, tagged(2), "a pair's length is 2");
         let is_pair = (RESULT, Condition::NoBit, plain(HEADED_BIT as i32));
         self.branch(is_pair, Target::Label(known), format!("is {} a pair?", self.name(tuple)));
-        self.set(SCRATCH, header, "if not, its header");
+        self.set(SCRATCH, header, "if not, load its header");
         let shift = plain(TUPLE_LENGTH_SHIFT as i32 - 1);
-        self.compute(Operator::ShiftRight, Register::Scratch, shift, "holds its length");
+        self.compute(Operator::ShiftRight, Register::Scratch, shift, "take the length from it");
         self.place(known);
     }
 

@@ -77,8 +77,7 @@ impl Lowerer<'_> {
     pub(super) fn copy(&mut self, to: Operand, atom: Atom) {
         let from = self.operand(atom);
         if from != to {
-            let kind = if matches!(atom, Atom::Number(_)) { "the number " } else { "" };
-            self.set(to, from, format!("{kind}{}", self.name(atom)));
+            self.set(to, from, format!("load {}", self.name(atom)));
         }
     }
 

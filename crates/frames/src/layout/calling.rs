@@ -32,7 +32,7 @@ impl Frame<'_> {
         for names in local_slots {
             let named = names[..names.len().min(SHARERS_NAMED)].join(", then ");
             let more = if names.len() > SHARERS_NAMED { ", and more" } else { "" };
-            self.push(ZERO, format!("a slot for {named}{more}"));
+            self.push(ZERO, format!("make a slot for {named}{more}"));
             // Until its scope opens, a slot that is never shared is best known by its one variable.
             let name = if let [only] = names[..] { only } else { "" };
             self.bind(-self.depth, Role::Local, name).empty = true;
@@ -43,16 +43,19 @@ impl Frame<'_> {
     pub(super) fn link_frame(&mut self) {
         self.bind(RETURN_ADDRESS_OFFSET, Role::ReturnAddress, "return address");
         (self.part, self.depth) = (Some(Part::CalleePrologue), -RETURN_ADDRESS_OFFSET);
-        self.push(FRAME_POINTER, "save the caller's frame pointer: the control link");
+        self.push(FRAME_POINTER, "save the caller's frame pointer as the control link");
         self.bind(0, Role::ControlLink, "control link");
-        self.emit(Operation::Move { to: FRAME_POINTER, from: STACK_POINTER }, "this frame's base");
+        self.emit(
+            Operation::Move { to: FRAME_POINTER, from: STACK_POINTER },
+            "set this frame's base",
+        );
     }
 
     pub(super) fn callee_epilogue(&mut self) {
         self.part = Some(Part::CalleeEpilogue);
         let (first, depth) = (self.lines.len(), self.depth);
         self.leave();
-        self.move_stack(Operation::Return, -WORD, "back to the caller");
+        self.move_stack(Operation::Return, -WORD, "go back to the caller");
         self.mark(first, Milestone::Returning);
         (self.reachable, self.depth) = (false, depth);
     }
@@ -134,7 +137,7 @@ impl Frame<'_> {
 
     fn push_argument(&mut self, call: &Call, position: u32) {
         let Some(argument) = call.arguments.get(position as usize) else {
-            return self.push(ZERO, "a spare word, which other calls of this frame fill");
+            return self.push(ZERO, "leave room for a tail call or a closure");
         };
         let parameter = self.parameter_name(call, position);
         let comment = match self.variable_in(argument) {
@@ -149,7 +152,7 @@ impl Frame<'_> {
         if let Callee::Indirect { code, name } = &call.callee {
             let load =
                 Operation::Move { to: Operand::Register(Register::Result), from: code.clone() };
-            self.operation(&load, format!("the code of {name}").into());
+            self.operation(&load, format!("load the code of {name}").into());
         }
     }
 

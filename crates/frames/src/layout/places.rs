@@ -23,7 +23,7 @@ impl<'a> Frame<'a> {
                 let mut source = place(self, from, scratch);
                 if matches!(source, Place::Memory { .. } | Place::Global(..)) {
                     let load = Operation::Move { to: Place::Register(scratch), from: source };
-                    self.emit(load, self.variable_in(from).unwrap_or("").to_owned());
+                    self.emit(load, self.loading(from, "load the value"));
                     source = Place::Register(scratch);
                 }
                 Operation::Move { to: place(self, to, scratch), from: source }
@@ -57,11 +57,15 @@ impl<'a> Frame<'a> {
                 }
                 pointer => {
                     let load = Operation::Move { to: Place::Register(through), from: pointer };
-                    self.emit(load, self.variable_in(base).unwrap_or("follow it").to_owned());
+                    self.emit(load, self.loading(base, "follow the pointer"));
                     Place::Memory { base: through, index, offset }
                 }
             },
         }
+    }
+
+    fn loading(&self, operand: &Operand, otherwise: &'static str) -> Cow<'static, str> {
+        self.variable_in(operand).map_or(otherwise.into(), |name| format!("load {name}").into())
     }
 
     pub(super) fn variable_in(&self, operand: &Operand) -> Option<&'a str> {

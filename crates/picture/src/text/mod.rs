@@ -54,7 +54,8 @@ impl Text<'_> {
         let text = self.file.slice(self.file.line_span(line));
         let start = span.column as usize - 1;
         let indent = text.chars().take(start).take_while(|each| each.is_whitespace()).count();
-        let skipped = indent.max(start.saturating_sub(SOURCE_BEFORE));
+        let fits = text.chars().nth(indent + SOURCE_CHARACTERS).is_none();
+        let skipped = if fits { indent } else { indent.max(start.saturating_sub(SOURCE_BEFORE)) };
         let mut rest =
             text.chars().skip(skipped).map(|each| if each.is_control() { ' ' } else { each });
         let shown: String = rest.by_ref().take(SOURCE_CHARACTERS).collect();

@@ -12,23 +12,30 @@ pub struct Ram {
 impl Ram {
     #[inline(always)]
     pub fn load(&self, address: u32) -> Option<u32> {
-        let word = |segment: &[u8], start| {
-            segment.get(address.wrapping_sub(start) as usize..)?.first_chunk().copied()
-        };
-        let bytes = word(&self.stack, self.stack_start).or_else(|| word(&self.low, self.low_start));
-        bytes.map(u32::from_le_bytes)
+        load(&self.stack, address.wrapping_sub(self.stack_start)).or_else(|| self.load_low(address))
+    }
+
+    /// For a walk over the heap, which would pay for looking in the stack first. 0 if invalid.
+    #[inline(always)]
+    pub fn load_mostly_low(&self, address: u32) -> u32 {
+        self.load_low(address).or_else(|| self.load(address)).unwrap_or(0)
+    }
+
+    #[inline(always)]
+    fn load_low(&self, address: u32) -> Option<u32> {
+        load(&self.low, address.wrapping_sub(self.low_start))
     }
 
     /// Says whether there is memory at the address.
     #[inline(always)]
     pub fn store(&mut self, address: u32, word: u32) -> bool {
-        let store = |segment: &mut [u8], start| {
-            let rest = segment.get_mut(address.wrapping_sub(start) as usize..);
-            rest.and_then(<[u8]>::first_chunk_mut)
-                .map(|bytes| *bytes = word.to_le_bytes())
-                .is_some()
-        };
-        store(&mut self.stack, self.stack_start) || store(&mut self.low, self.low_start)
+        store(&mut self.stack, address.wrapping_sub(self.stack_start), word)
+            || store(&mut self.low, address.wrapping_sub(self.low_start), word)
+    }
+
+    pub fn copy_within_low(&mut self, from: std::ops::Range<u32>, to: u32) {
+        let [start, end, to] = [from.start, from.end, to].map(|at| (at - self.low_start) as usize);
+        self.low.copy_within(start..end, to);
     }
 
     #[inline(always)]
@@ -67,4 +74,17 @@ impl Ram {
     pub fn bytes(&self) -> usize {
         self.low.len() + self.stack.len()
     }
+}
+
+#[inline(always)]
+fn load(segment: &[u8], offset: u32) -> Option<u32> {
+    let bytes = segment.get(offset as usize..(offset as usize).checked_add(4)?)?;
+    bytes.try_into().ok().map(u32::from_le_bytes)
+}
+
+#[inline(always)]
+fn store(segment: &mut [u8], offset: u32, word: u32) -> bool {
+    let end = (offset as usize).checked_add(4);
+    let bytes = end.and_then(|end| segment.get_mut(offset as usize..end));
+    bytes.map(|bytes| bytes.copy_from_slice(&word.to_le_bytes())).is_some()
 }

@@ -1,7 +1,10 @@
 //! A collection: the native compactor's four phases, with the simulated stack for their roots.
 
+use std::ops::Range;
+
 use fox_frames::operation::Register;
 use fox_heap::compactor::{Compaction, Observer, Unobserved};
+use fox_heap::memory::word_addresses;
 use fox_heap::value::{self, POISON};
 use fox_heap::verify::verify;
 use fox_heap::{Address, Layout, Memory, Object, Word};
@@ -183,7 +186,16 @@ impl Memory for Workspace<'_> {
 
     #[inline]
     fn load(&self, address: Address) -> Word {
-        self.ram.load(address).unwrap_or(0)
+        self.ram.load_mostly_low(address)
+    }
+
+    fn copy_down(&mut self, from: Range<Address>, to: Address) {
+        if let Some(journal) = &mut self.journal {
+            let word = |address| self.ram.load_mostly_low(address);
+            let moves = word_addresses(from.clone()).map(|at| (at, at - (from.start - to)));
+            journal.extend(moves.map(|(source, target)| (target, word(target), word(source))));
+        }
+        self.ram.copy_within_low(from, to);
     }
 
     #[inline]

@@ -25,7 +25,7 @@ impl Memory for Heap<'_> {
 
     #[inline]
     fn load(&self, address: Address) -> Word {
-        let word = self.ram.load(address).unwrap_or(0);
+        let word = self.ram.load_mostly_low(address);
         match self.only {
             Some(objects) if value::is_pointer(word) && !points_to_one(objects, word) => 0,
             _ => word,

@@ -184,7 +184,13 @@ pub(crate) fn take(
     let (file, span) = executable.sources.locate(note.span);
     let (start, end) = (file.position(span.start), file.position(span.end));
     let focus = collection.and_then(|collection| why::focus(collection.step));
-    let (frames, frames_omitted) = frames::frames(state, focus);
+    let (mut frames, frames_omitted) = frames::frames(state, focus);
+    // An event that follows its instruction belongs to that instruction's line, not to the next's.
+    if moment.instruction + 1 == state.core.processor.instruction
+        && let Some(running) = frames.iter_mut().rfind(|frame| frame.line.is_some())
+    {
+        running.line = Some(start.line);
+    }
     let heap = objects::heap(state, collection, focus);
     let mut snapshot = Snapshot {
         version: VERSION,

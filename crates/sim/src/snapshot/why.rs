@@ -1,6 +1,9 @@
 //! The sentence that says what has just happened.
 
-use fox_frames::operation::Register;
+use std::borrow::Cow;
+
+use fox_frames::operation::{Operation, Register};
+use fox_frames::routine::Line;
 use fox_heap::{Address, Object};
 use fox_source::counted;
 
@@ -25,7 +28,7 @@ pub(super) fn why(
         return collector(state, collection, snapshot);
     }
     let Snapshot { function, line, instruction, .. } = snapshot;
-    let comment = &state.executable.note(moment.instruction).comment;
+    let comment = purpose(state, moment.instruction);
     let part = instruction.part.map_or(String::new(), |part| format!(", in the {part}"));
     let purpose = if comment.is_empty() { part } else { format!("{part}: {comment}") };
     let stop = if purpose.ends_with(['?', '.']) { "" } else { "." };
@@ -44,6 +47,19 @@ pub(super) fn why(
             format!("The program has failed: {}.", failed.failure.to_string().trim_end_matches('.'))
         }
         _ => format!("Next is `{}`{purpose}{stop}", instruction.text),
+    }
+}
+
+/// A line's comment is about its first instruction. A jump after that only acts on the outcome.
+fn purpose<'a>(state: &'a State, instruction: u32) -> Cow<'a, str> {
+    let site = state.executable.site(instruction);
+    let Line { operation, note } = &state.executable.routine(instruction).lines[site.line as usize];
+    match (operation, site.position) {
+        (Operation::Branch { .. }, 1..) => {
+            format!("act on the answer to \"{}\"", note.comment).into()
+        }
+        (Operation::Compute { .. }, 1..) => "fail if the result did not fit".into(),
+        _ => note.comment.as_ref().into(),
     }
 }
 
