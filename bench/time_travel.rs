@@ -66,8 +66,10 @@ fn load(source: &str) -> Executable {
     let file = SourceFile::new("benchmark.fox", source);
     let core = fox_lang::compile(&file).program.expect("the program compiles");
     let options = fox_frames::fox::Options { layout: Layout::Compact, tail_calls: true };
-    let image = ia32::assemble(fox_frames::lay_out(fox_frames::fox::lower(&core, &file, options)));
-    Executable::new(image, file, options.layout)
+    let image = ia32::assemble(
+        fox_frames::fox::lower(&core, &file, options).map(fox_frames::lay_out).unwrap(),
+    );
+    Executable::new(image, file.into(), options.layout)
 }
 
 fn run_to_limit(run: &mut Run) {

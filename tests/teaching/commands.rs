@@ -142,6 +142,21 @@ fn runaway_programs_end_with_their_output_intact() {
 }
 
 #[test]
+fn long_programs_run_and_a_program_past_the_limit_is_refused() {
+    let names =
+        |count, form: fn(usize) -> String| (0..count).map(form).collect::<Vec<_>>().join(", ");
+    let long = format!("let {} in x19999", names(20_000, |n| format!("x{n} = {n}")));
+    assert_eq!(piped("run --machine ia32", &long).succeeds(), "19999\n");
+
+    // Each call of `narrow` must leave room for the arguments of `wide`.
+    let (parameters, zeros) = (names(4000, |n| format!("p{n}")), names(4000, |_| "0".into()));
+    let calls = "narrow(); ".repeat(600);
+    let source = format!("def wide({parameters}): 0\ndef narrow(): wide({zeros})\n{calls} 0");
+    assert!(piped("asm", &source).fails().contains("too large for a teaching machine"));
+    assert_eq!(piped("run --no-tail-calls --max-steps 5000000", &source).succeeds(), "0\n");
+}
+
+#[test]
 fn a_closed_pipe_ends_a_trace_quietly() {
     let folder = folder_with(&[("spin.fox", ENDLESS)]);
     for format in ["text", "json"] {

@@ -150,7 +150,7 @@ fn case(form: &str, defined_flags: u32, random: &mut Rng) -> Case {
 /// Often at an edge.
 fn word(random: &mut Rng) -> u32 {
     let edge = [0, 128, 1 << 15, 1 << 30, 1 << 31][random.usize(..5)];
-    let near_edge = (edge as i32).wrapping_add(random.i32(-2..=2));
+    let near_edge = i32::wrapping_add(edge, random.i32(-2..=2));
     match random.u8(..3) {
         0 => random.u32(..),
         1 => near_edge as u32,

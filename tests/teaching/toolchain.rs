@@ -23,7 +23,7 @@ impl Workshop {
             format!("skipped {purpose}: it needs nasm, gcc-multilib and an x86 processor");
         assert!(std::env::var_os(REQUIRED).is_none(), "{message}");
         // The test harness would swallow an `eprintln!`.
-        writeln!(std::io::stderr(), "{message}").unwrap();
+        _ = writeln!(std::io::stderr(), "{message}");
         None
     }
 

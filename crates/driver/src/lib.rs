@@ -42,7 +42,7 @@ pub fn compile(
     let fox_lang::Compilation { program, diagnostics } = fox_lang::compile(&file);
     let options = fox_frames::fox::Options { layout, tail_calls: !code.no_tail_calls };
     let module = program.map(|core| fox_frames::fox::lower(&core, &file, options));
-    let program = module.map(fox_frames::lay_out);
+    let program = module.transpose()?.map(fox_frames::lay_out);
     Ok(Compilation { program, sources: file.into(), diagnostics, layout })
 }
 

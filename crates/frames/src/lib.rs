@@ -15,3 +15,21 @@ pub mod procedure;
 pub mod routine;
 
 pub use layout::lay_out;
+
+/// The most operations in a FOX program. Each keeps its notes, which take some hundreds of bytes.
+pub const MAX_OPERATIONS: usize = 2_000_000;
+
+/// A program needs more than [`MAX_OPERATIONS`].
+#[derive(Debug)]
+pub struct TooLarge;
+
+impl std::fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            f,
+            "the program is too large for a teaching machine: it needs over {MAX_OPERATIONS} instructions"
+        )
+    }
+}
+
+impl std::error::Error for TooLarge {}

@@ -17,17 +17,19 @@ use fox_lang::core::{self, Atom, Function, FunctionId, FunctionKind};
 use fox_source::{SourceFile, Span};
 use rustc_hash::FxHashMap;
 
+use crate::layout::argument_words;
 use crate::operation::{Datum, Label, Operation, ProcedureId, Register};
 use crate::procedure::{
     Allocation, Language, Module, Operand, Procedure, Statement, Step, Variable, VariableId,
 };
+use crate::{MAX_OPERATIONS, TooLarge};
 use expression::Then;
 pub use runtime::{ARITY_FIELD, CODE_FIELD, EXTERNALS, External, FIRST_CAPTURE_FIELD};
 
 /// How much of an expression's text names it in a slot or a comment.
 const QUOTED_CHARACTERS: usize = 24;
-/// How much of a function's name goes into its symbol. Assemblers have limits.
-const SYMBOL_CHARACTERS: usize = 60;
+/// How much of a name goes into a slot or a symbol. Assemblers have limits.
+const NAME_CHARACTERS: usize = 60;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -35,12 +37,17 @@ pub struct Options {
     pub tail_calls: bool,
 }
 
-pub fn lower(program: &core::Program, file: &SourceFile, options: Options) -> Module {
+pub fn lower(
+    program: &core::Program,
+    file: &SourceFile,
+    options: Options,
+) -> Result<Module, TooLarge> {
     let mut shared = Shared {
         symbols: symbol_stems(program),
         data: Vec::new(),
         static_closures: FxHashMap::default(),
         labels: 0,
+        operations: 0,
     };
     let ids = (0..program.functions.len() as u32).map(FunctionId);
     let mut procedures: Vec<_> =
@@ -50,13 +57,15 @@ pub fn lower(program: &core::Program, file: &SourceFile, options: Options) -> Mo
         procedure.indirect_arity = Some(procedure.parameters + 1);
     }
     let externals = EXTERNALS.map(|(_, name)| name).to_vec();
-    Module {
+    let module = Module {
         language: Language::Fox,
         procedures,
         data: shared.data,
         externals,
         entry: ProcedureId(program.main.0),
-    }
+    };
+    let fits = shared.operations <= MAX_OPERATIONS && argument_words(&module) <= MAX_OPERATIONS;
+    fits.then_some(module).ok_or(TooLarge)
 }
 
 /// What the functions of a module have in common.
@@ -66,6 +75,7 @@ struct Shared {
     /// For each top-level function that is used as a value, its place in `data`.
     static_closures: FxHashMap<FunctionId, u32>,
     labels: u32,
+    operations: usize,
 }
 
 struct Lowerer<'a> {
@@ -128,6 +138,7 @@ impl<'a> Lowerer<'a> {
             FunctionKind::Main => "fox_main".into(),
             _ => format!("fun_{}", self.shared.symbols[id.0 as usize]),
         };
+        let captures = function.captures.iter().map(|&id| self.name(Atom::Variable(id))).collect();
         Procedure {
             name: function.name.clone(),
             symbol,
@@ -135,7 +146,7 @@ impl<'a> Lowerer<'a> {
             variables: self.variables,
             parameters,
             indirect_arity: is_closure.then_some(parameters),
-            captures: function.captures.iter().map(|&id| self.program[id].name.clone()).collect(),
+            captures,
             body: self.body,
             exported: matches!(function.kind, FunctionKind::Main),
             ..Procedure::default()
@@ -157,8 +168,10 @@ impl<'a> Lowerer<'a> {
             Atom::Boolean(boolean) => boolean.to_string(),
             Atom::Function(id) => self.program[id].name.clone(),
             Atom::Variable(id) => match &self.program[id] {
-                variable if variable.name.is_empty() => quoted(self.file.slice(variable.span)),
-                variable => variable.name.clone(),
+                variable if variable.name.is_empty() => {
+                    shortened(self.file.slice(variable.span), QUOTED_CHARACTERS)
+                }
+                variable => shortened(&variable.name, NAME_CHARACTERS),
             },
         }
     }
@@ -181,7 +194,18 @@ impl<'a> Lowerer<'a> {
     }
 
     fn step(&mut self, statement: Statement, comment: Cow<'static, str>) {
-        self.body.push(Step { statement, span: self.span, comment, allocation: self.allocation });
+        self.shared.operations += usize::from(!matches!(
+            statement,
+            Statement::Declare(_) | Statement::Do(Operation::Label(_))
+        ));
+        if self.shared.operations <= MAX_OPERATIONS {
+            self.body.push(Step {
+                statement,
+                span: self.span,
+                comment,
+                allocation: self.allocation,
+            });
+        }
     }
 }
 
@@ -189,7 +213,7 @@ impl<'a> Lowerer<'a> {
 fn symbol_stems(program: &core::Program) -> Vec<String> {
     let mut seen = FxHashMap::<&str, u32>::default();
     let stems = program.functions.iter().map(|function| {
-        let stem = &function.name[..function.name.len().min(SYMBOL_CHARACTERS)];
+        let stem = &function.name[..function.name.len().min(NAME_CHARACTERS)];
         match *seen.entry(stem).and_modify(|count| *count += 1).or_insert(1) {
             1 => stem.to_owned(),
             count => format!("{stem}.{count}"),
@@ -198,9 +222,9 @@ fn symbol_stems(program: &core::Program) -> Vec<String> {
     stems.collect()
 }
 
-/// The start of an expression, on one line.
-fn quoted(text: &str) -> String {
-    let end = text.char_indices().nth(QUOTED_CHARACTERS).map_or(text.len(), |(at, _)| at);
+/// The start of a text, on one line.
+fn shortened(text: &str, characters: usize) -> String {
+    let end = text.char_indices().nth(characters).map_or(text.len(), |(at, _)| at);
     let start = text[..end].split(char::is_control).next().unwrap_or("").trim_end();
     if start.len() < text.len() { format!("{start}...") } else { start.to_owned() }
 }

@@ -27,7 +27,7 @@ impl Lowerer<'_> {
         let captures = self.program[id]
             .captures
             .iter()
-            .map(|&variable| (self.home(variable), self.program[variable].name.clone()));
+            .map(|&variable| (self.home(variable), self.name(Atom::Variable(variable))));
         self.allocate(ObjectKind::Closure, known.into_iter().chain(captures).collect());
     }
 

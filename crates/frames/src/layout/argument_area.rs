@@ -58,6 +58,17 @@ impl ArgumentAreas {
     }
 }
 
+/// A measure of the code that arguments will take: the words of each procedure and of each call.
+pub fn argument_words(module: &Module) -> usize {
+    let areas = ArgumentAreas::new(module);
+    let steps = module.procedures.iter().flat_map(|procedure| &procedure.body);
+    let calls = steps.filter_map(|step| match &step.statement {
+        Statement::Call(call) => Some(areas.of_call(call)),
+        _ => None,
+    });
+    calls.chain(areas.words[..areas.procedures].iter().copied()).map(|words| words as usize).sum()
+}
+
 /// Union-find, with path halving.
 fn leader(leaders: &mut [usize], mut node: usize) -> usize {
     while leaders[node] != node {

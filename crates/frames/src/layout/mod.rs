@@ -17,6 +17,7 @@ use crate::routine::{
     WORD,
 };
 use argument_area::ArgumentAreas;
+pub(crate) use argument_area::argument_words;
 
 const ZERO: Place = Place::Constant(Constant::Number(0));
 const RESULT: Place = Place::Register(Register::Result);
