@@ -5,6 +5,7 @@ use fox_lang::core::{self, Arithmetic, Atom, Comparison, Expr, ExprKind, Step, V
 
 use super::operands::{RESULT, SCRATCH, SECOND, bits, plain};
 use super::{CODE_FIELD, External, Lowerer};
+use crate::MAX_OPERATIONS;
 use crate::operation::{Condition, Label, Operation, Operator, ProcedureId, Register, Target};
 use crate::procedure::{Call, Callee, Returns, Statement};
 
@@ -17,6 +18,9 @@ pub enum Then {
 
 impl Lowerer<'_> {
     pub(super) fn expression(&mut self, expr: &Expr, then: Then) {
+        if self.shared.operations > MAX_OPERATIONS {
+            return;
+        }
         self.span = expr.span;
         match &expr.kind {
             ExprKind::Block(steps, last) => return self.block(steps, last, then),
