@@ -6,6 +6,9 @@
 use std::io::sink;
 use std::time::{Duration, Instant};
 
+use fox_frames::Level;
+use fox_frames::convention::Convention;
+use fox_frames::procedure::Language;
 use fox_heap::Layout;
 use fox_machines::ia32;
 use fox_sim::{Executable, Progress, Run, Settings, Transcript, Watch};
@@ -65,10 +68,11 @@ fn main() {
 fn load(source: &str) -> Executable {
     let file = SourceFile::new("benchmark.fox", source);
     let core = fox_lang::compile(&file).program.expect("the program compiles");
-    let options = fox_frames::fox::Options { layout: Layout::Compact, tail_calls: true };
-    let image = ia32::assemble(
-        fox_frames::fox::lower(&core, &file, options).map(fox_frames::lay_out).unwrap(),
-    );
+    let convention = Convention::of(&ia32::ARCHITECTURE, Language::Fox);
+    let options =
+        fox_frames::fox::Options { layout: Layout::Compact, tail_calls: true, links: true };
+    let module = fox_frames::fox::lower(&core, &file, options).unwrap();
+    let image = ia32::assemble(fox_frames::lay_out(module, convention, Level::Frames));
     Executable::new(image, file.into(), options.layout)
 }
 

@@ -1,6 +1,8 @@
 //! Runs the `fox` binary as a user would.
 #![allow(dead_code)] // Each test file uses its own part of this.
 
+pub mod conventions;
+
 use std::io::Write;
 use std::ops::Range;
 use std::path::{Path, PathBuf};

@@ -1,5 +1,8 @@
 //! The teaching path as a library, for what no command line shows.
 
+use fox_frames::Level;
+use fox_frames::convention::Convention;
+use fox_frames::procedure::Language;
 use fox_heap::Layout;
 use fox_machines::{Image, ia32};
 use fox_sim::Executable;
@@ -9,8 +12,10 @@ pub const LAYOUTS: [Layout; 3] = [Layout::Compact, Layout::Course, Layout::Padde
 
 pub fn image(file: &SourceFile, layout: Layout) -> Image {
     let core = fox_lang::compile(file).program.expect("the program compiles");
-    let options = fox_frames::fox::Options { layout, tail_calls: true };
-    ia32::assemble(fox_frames::fox::lower(&core, file, options).map(fox_frames::lay_out).unwrap())
+    let convention = Convention::of(&ia32::ARCHITECTURE, Language::Fox);
+    let options = fox_frames::fox::Options { layout, tail_calls: true, links: true };
+    let module = fox_frames::fox::lower(&core, file, options).unwrap();
+    ia32::assemble(fox_frames::lay_out(module, convention, Level::Frames))
 }
 
 pub fn executable(source: &str, layout: Layout) -> Executable {

@@ -4,6 +4,7 @@
 
 mod agreement;
 mod commands;
+mod conventions;
 mod hardware;
 mod lessons;
 mod library;

@@ -3,6 +3,7 @@
 //! The command line and the playground both come through here. So it starts no thread, and
 //! reads a file only by asking its caller.
 
+mod convention;
 mod language;
 mod options;
 
@@ -15,6 +16,7 @@ use fox_machines::ia32;
 use fox_sim::Executable;
 use fox_source::{Diagnostic, SourceFile, Sources};
 
+pub use convention::choose_convention;
 pub use language::*;
 pub use options::*;
 
@@ -35,14 +37,18 @@ pub fn compile(
     file: SourceFile,
     language: Language,
     code: &CodeOptions,
-    _files: Files,
+    files: Files,
 ) -> Result<Compilation> {
     let layout = code.layout(Path::new(file.name()));
     let Language::Fox = language;
     let fox_lang::Compilation { program, diagnostics } = fox_lang::compile(&file);
-    let options = fox_frames::fox::Options { layout, tail_calls: !code.no_tail_calls };
+    let (choice, language) = (code.convention.last(), fox_frames::procedure::Language::Fox);
+    let convention =
+        choose_convention(choice.map(String::as_str), &ia32::ARCHITECTURE, language, files)?;
+    let links = code.nested != Some(Nested::Closures);
+    let options = fox_frames::fox::Options { layout, tail_calls: !code.no_tail_calls, links };
     let module = program.map(|core| fox_frames::fox::lower(&core, &file, options));
-    let program = module.transpose()?.map(fox_frames::lay_out);
+    let program = module.transpose()?.map(|it| fox_frames::lay_out(it, convention, code.level()));
     Ok(Compilation { program, sources: file.into(), diagnostics, layout })
 }
 

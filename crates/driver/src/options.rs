@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
+use fox_frames::Level;
 use fox_heap::Layout;
 use fox_heap::memory::WORD_BYTES;
 use fox_sim::{DEFAULT_MEMORY_BYTES, HeapSize, MAX_MEMORY_BYTES, Phase, Settings};
@@ -18,6 +19,15 @@ pub struct CodeOptions {
     /// Where the program runs [default: native to run it, unless one of these options is given]
     #[arg(long, ignore_case = true, help_heading = HEADING)]
     pub machine: Option<Machine>,
+    /// cdecl, sm213, lc2200, control-link, registers, static, or a TOML file [default: the machine's]
+    #[arg(long, value_name = "NAME|FILE", help_heading = HEADING)]
+    pub convention: Vec<String>,
+    /// 0 keeps every variable in its frame, and 1 gives registers to those that do not escape [default: 0]
+    #[arg(short = 'O', value_name = "LEVEL", help_heading = HEADING, overrides_with = "optimise")]
+    pub optimise: Option<LevelName>,
+    /// How a nested function reaches its parent's variables [default: links, where it can]
+    #[arg(long, ignore_case = true, help_heading = HEADING)]
+    pub nested: Option<Nested>,
     /// How objects lie in the heap [default: course for .gtr, else compact]
     #[arg(long, ignore_case = true, help_heading = HEADING)]
     pub layout: Option<LayoutName>,
@@ -58,6 +68,20 @@ pub enum Machine {
     Ia32,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum LevelName {
+    #[value(name = "0")]
+    Frames,
+    #[value(name = "1")]
+    Registers,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Nested {
+    Links,
+    Closures,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum LayoutName {
     Compact,
@@ -82,6 +106,10 @@ impl CodeOptions {
             None if has_extension(file, "gtr") => Layout::Course,
             None => Layout::Compact,
         }
+    }
+
+    pub fn level(&self) -> Level {
+        if self.optimise == Some(LevelName::Registers) { Level::Registers } else { Level::Frames }
     }
 
     pub fn require_teaching_machine(&self, what: &str) -> Result<()> {
@@ -111,6 +139,9 @@ impl SimulatorOptions {
         }
         let arguments = [
             self.code.machine.map(|machine| format!("--machine={}", name(machine))),
+            self.code.convention.last().map(|convention| format!("--convention={convention}")),
+            self.code.optimise.map(|level| format!("-O{}", name(level))),
+            self.code.nested.map(|nested| format!("--nested={}", name(nested))),
             self.code.layout.map(|layout| format!("--layout={}", name(layout))),
             self.code.no_tail_calls.then(|| "--no-tail-calls".into()),
             self.heap.map(|words| format!("--heap={words}")),

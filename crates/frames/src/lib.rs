@@ -2,11 +2,14 @@
 //!
 //! ```text
 //! FOX core ─ fox::lower ─ procedures ─ lay_out ─ routines
+//!                                          │
+//!                                     convention
 //! ```
 //!
 //! A [`procedure`] names its variables and makes whole calls. A [`routine`] is the same code with
 //! each variable in a slot and each call spelled out, and says what the stack holds at every point.
 
+pub mod convention;
 mod format;
 pub mod fox;
 mod layout;
@@ -14,7 +17,7 @@ pub mod operation;
 pub mod procedure;
 pub mod routine;
 
-pub use layout::lay_out;
+pub use layout::{Level, Refusals, lay_out, refusals};
 
 /// The most operations in a FOX program. Each keeps its notes, which take some hundreds of bytes.
 pub const MAX_OPERATIONS: usize = 2_000_000;

@@ -12,6 +12,13 @@ pub enum Register {
     HeapPointer,
     FramePointer,
     StackPointer,
+    /// One of the machine's that has none of those jobs. Only a convention names it.
+    Numbered(u8),
+}
+
+impl Register {
+    /// Those that procedures compute in.
+    pub const WORKING: [Register; 3] = [Register::Result, Register::Second, Register::Scratch];
 }
 
 /// A position in a module's procedures, and in its routines.
@@ -127,6 +134,8 @@ pub enum Operation<Operand> {
     Call(Symbol),
     CallTo(Register),
     Return,
+    /// Returns, and pops this many bytes of arguments. Only IA-32 has it.
+    ReturnAndDrop(u16),
     /// Tells the simulator's checks something about the operand. It takes no instruction.
     Mark(MarkId, Operand),
 }
@@ -233,6 +242,7 @@ impl<Operand> Operation<Operand> {
             Call(symbol) => Call(symbol),
             CallTo(register) => CallTo(register),
             Return => Return,
+            ReturnAndDrop(bytes) => ReturnAndDrop(bytes),
             Mark(mark, ref operand) => Mark(mark, convert(operand)),
         }
     }

@@ -48,6 +48,10 @@ pub struct Procedure {
     pub indirect_arity: Option<u32>,
     /// For a closure: the names of the variables that it captured, in order.
     pub captures: Vec<String>,
+    /// The parameter that holds the base of the frame of the function around it.
+    pub static_link: Option<VariableId>,
+    /// The variables that other functions use.
+    pub shared: Vec<(VariableId, Sharing)>,
     pub body: Vec<Step>,
 }
 
@@ -58,6 +62,17 @@ pub struct Variable {
     pub words: u32,
     /// Whether the compiler made it, to hold a part of an expression.
     pub temporary: bool,
+}
+
+/// How a nested function reaches a variable.
+#[derive(Clone, Debug)]
+pub enum Sharing {
+    /// In its frame, through this many static links.
+    Linked { user: String, levels: u32 },
+    /// A closure holds a copy.
+    Copied { user: String, span: Span },
+    /// The variable is in the heap, and its slot points to it.
+    Boxed { user: String, span: Span },
 }
 
 /// Where a result travels.
@@ -157,12 +172,30 @@ pub enum Operand {
         index: Option<(Register, u8)>,
         offset: i32,
     },
+    /// The base of this frame, which is the static link of a function inside it.
+    Frame,
+    /// A variable of an enclosing procedure, in the frame whose base is `link`.
+    Outer {
+        link: Box<Operand>,
+        procedure: ProcedureId,
+        variable: VariableId,
+    },
     /// The word at `base + index * scale + offset`.
     Memory {
         base: Box<Operand>,
         index: Option<(Register, u8)>,
         offset: i32,
     },
+}
+
+impl Module {
+    pub fn callee_name<'a>(&'a self, call: &'a Call) -> &'a str {
+        match &call.callee {
+            Callee::Direct(id) => &self.procedures[id.0 as usize].name,
+            Callee::Indirect { name, .. } => name,
+            Callee::Library(position) => self.externals[*position as usize],
+        }
+    }
 }
 
 impl Variable {

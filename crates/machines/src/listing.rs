@@ -1,7 +1,6 @@
 //! The shape of an assembly listing, for any machine: the source between the instructions, each
 //! frame drawn above its function, and the parts of the calling sequence marked.
 
-use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::iter::repeat;
 
@@ -17,7 +16,6 @@ const SHARERS_NAMED: usize = 6;
 /// How one assembler spells things.
 pub(crate) trait Dialect {
     fn comment_mark(&self) -> char;
-    fn frame_pointer(&self) -> &'static str;
     /// The directives before the code.
     fn preamble(&self, program: &Program) -> Vec<String>;
     /// The directives before the data.
@@ -113,26 +111,28 @@ impl<D: Dialect> Listing<'_, D> {
 
     /// The slots that last for the whole call, from high address to low.
     fn frame(&self, out: &mut impl Write, routine: &Routine) -> fmt::Result {
-        let mut slots = BTreeMap::<i32, (Role, Vec<&str>)>::new();
-        for binding in routine.bindings.iter().filter(|binding| binding.receiver.is_none()) {
-            if binding.role != Role::Temporary && !binding.name.is_empty() {
-                let (role, names) =
-                    slots.entry(binding.offset).or_insert((binding.role, Vec::new()));
-                let shares = *role == Role::Local && !names.contains(&binding.name.as_str());
-                if names.is_empty() || shares && names.len() < SHARERS_NAMED {
-                    names.push(&binding.name);
-                }
-            }
-        }
         self.comment(out, "", &format!("The frame of {}:", routine.name))?;
-        for (offset, (role, names)) in slots.iter().rev() {
-            let role = match role {
+        let base = self.program.base_name(routine);
+        for sharers in routine.frame.slots.chunk_by(|first, second| first.offset == second.offset) {
+            let role = match sharers[0].role {
                 Role::Argument => "argument ",
                 Role::Local => "local ",
+                Role::Temporary => "temporary ",
+                Role::SavedRegister => "saved ",
                 _ => "",
             };
-            let (base, names) = (self.dialect.frame_pointer(), names.join(", then "));
+            let mut names = Vec::new();
+            for slot in sharers {
+                if names.len() < SHARERS_NAMED && !names.contains(&slot.name.as_str()) {
+                    names.push(slot.name.as_str());
+                }
+            }
+            let (offset, names) = (sharers[0].offset, names.join(", then "));
             self.comment(out, "", &format!("  {base}{offset:<+5} {role}{names}"))?;
+        }
+        for resident in &routine.residents {
+            let register = self.program.convention.architecture.register_name(resident.register);
+            self.comment(out, "", &format!("  {register:<8} {}", resident.name))?;
         }
         Ok(())
     }

@@ -1,8 +1,10 @@
 //! A program ready to run, any number of times: its image, decoded, and tied to its source.
 
+use std::ops::Range;
+
 use fox_frames::operation::{Operation, Register, Target};
 use fox_frames::procedure::Allocation;
-use fox_frames::routine::{Milestone, Note, Part, Routine, StackChange};
+use fox_frames::routine::{Milestone, Note, Part, Place, Routine, StackChange};
 use fox_heap::Layout;
 use fox_machines::micro::Reg;
 use fox_machines::{Image, Site};
@@ -21,6 +23,9 @@ pub struct Executable {
     pub(crate) sources: Sources,
     pub(crate) layout: Layout,
     pub(crate) heap_start: u32,
+    /// Whether any frame grows as it runs, and whether any variable lives in a register.
+    pub(crate) frames_grow: bool,
+    pub(crate) has_residents: bool,
     /// For each instruction, the events that it raises.
     events: Vec<EventSet>,
     /// For each instruction, its line in the source.
@@ -35,13 +40,29 @@ impl Executable {
         let lines: Vec<_> = image.sites.iter().map(line).collect();
         let starts: Vec<_> =
             image.program.routines.iter().map(|r| line_starts(r, &sources)).collect();
-        let events = image.sites.iter().map(|&site| {
-            events(site, image.note(site), starts[site.routine as usize].contains(&site.line))
+        let events = image.sites.iter().enumerate().map(|(at, &site)| {
+            let next = image.sites.get(at + 1).map_or(0, |next| next.position);
+            let ends_line = site.position < u8::MAX && next != site.position + 1;
+            let starts_line = starts[site.routine as usize].contains(&site.line);
+            events(&image, site, starts_line, ends_line)
         });
         let events: Vec<_> = events.collect();
         (0..).zip(&events).for_each(|(instruction, events)| code.mark(instruction, events.0));
         let heap_start = image.code_end().next_multiple_of(HEAP_ALIGNMENT);
-        Executable { image, code, sources, layout, heap_start, events, lines }
+        let routines = &image.program.routines;
+        let frames_grow = routines.iter().any(|routine| routine.grows);
+        let has_residents = routines.iter().any(|routine| !routine.residents.is_empty());
+        Executable {
+            image,
+            code,
+            sources,
+            layout,
+            heap_start,
+            frames_grow,
+            has_residents,
+            events,
+            lines,
+        }
     }
 
     pub fn file(&self) -> &SourceFile {
@@ -76,6 +97,22 @@ impl Executable {
         self.image.note(self.site(instruction))
     }
 
+    pub(crate) fn operation(&self, instruction: u32) -> &Operation<Place> {
+        &self.routine(instruction).lines[self.site(instruction).line as usize].operation
+    }
+
+    /// The address of each word in a range.
+    pub(crate) fn words(&self, range: Range<u32>) -> impl DoubleEndedIterator<Item = u32> + use<> {
+        range.step_by(self.image.program.word() as usize)
+    }
+
+    /// Those of an instruction's events that come before it runs. A routine without a prologue has
+    /// been entered when it reaches its first instruction.
+    pub(crate) fn events_before(&self, instruction: u32) -> EventSet {
+        let is_bare = self.note(instruction).part != Some(Part::CalleePrologue);
+        EventSet(EventSet::BEFORE.0 | if is_bare { EventSet::of(&[Event::Call]).0 } else { 0 })
+    }
+
     pub(crate) fn line(&self, instruction: u32) -> u32 {
         self.lines[instruction as usize]
     }
@@ -94,17 +131,19 @@ impl Executable {
     }
 }
 
-fn events(site: Site, note: &Note, starts_line: bool) -> EventSet {
-    // What changes the stack or the heap is one instruction, so the first stands for its line.
-    let first = site.position == 0;
+/// A line does its work in its last instruction.
+fn events(image: &Image, site: Site, starts_line: bool, last: bool) -> EventSet {
+    let (note, first) = (image.note(site), site.position == 0);
+    let is_bare =
+        note.part != Some(Part::CalleePrologue) && image.routine_at(site.address).is_some();
     let raised = [
         (Event::Instruction, true),
         (Event::Line, first && starts_line),
-        (Event::Push, first && note.stack_change == Some(StackChange::Push)),
-        (Event::Pop, first && note.stack_change == Some(StackChange::Pop)),
-        (Event::Call, first && note.milestone == Some(Milestone::Entered)),
+        (Event::Push, last && note.stack_change == Some(StackChange::Push)),
+        (Event::Pop, last && note.stack_change == Some(StackChange::Pop)),
+        (Event::Call, is_bare || last && note.milestone == Some(Milestone::Entered)),
         (Event::Return, first && note.milestone == Some(Milestone::Returning)),
-        (Event::Alloc, first && matches!(note.allocation, Allocation::Finishing(_))),
+        (Event::Alloc, last && matches!(note.allocation, Allocation::Finishing(_))),
     ];
     let raised = raised.into_iter().filter(|&(_, raised)| raised);
     EventSet(raised.fold(0, |bits, (event, _)| bits | EventSet::of(&[event]).0))
@@ -137,7 +176,10 @@ fn line_starts(routine: &Routine, sources: &Sources) -> FxHashSet<u32> {
         arrivals.clear();
         let goes_on = !matches!(
             line.operation,
-            Operation::Jump(_) | Operation::JumpTo(_) | Operation::Return
+            Operation::Jump(_)
+                | Operation::JumpTo(_)
+                | Operation::Return
+                | Operation::ReturnAndDrop(_)
         );
         previous = goes_on.then_some(number);
     }

@@ -121,8 +121,9 @@ impl<'a> Run<'a> {
         let (step, instruction) = (self.step(), self.state.core.processor.instruction);
         let (watched, same_until) = watch.events_at(step);
         let events = self.state.executable.events(instruction).0 & watched.0;
+        let before = self.state.executable.events_before(instruction);
         if events != 0 && !std::mem::replace(&mut self.announced, true) {
-            self.raise(EventSet(events & EventSet::BEFORE.0), instruction);
+            self.raise(EventSet(events & before.0), instruction);
             return Ok(());
         }
         if let Some(history) = self.history.as_mut().filter(|history| step >= history.due()) {
@@ -136,7 +137,7 @@ impl<'a> Run<'a> {
         self.execute(steps, marks, watched, out)?;
         if self.step() > step {
             self.announced = false;
-            self.raise(EventSet(events & !EventSet::BEFORE.0), instruction);
+            self.raise(EventSet(events & !before.0), instruction);
         }
         self.raise_ending();
         Ok(())

@@ -12,6 +12,9 @@ use crate::operation::{Condition, Operator, Register, Target};
 impl Lowerer<'_> {
     pub(super) fn check(&mut self, check: Check) {
         match check {
+            // Such a function is known, and so is its arity.
+            Check::Is(_, callee) | Check::Arity { callee, .. }
+                if self.linked_function(callee).is_some() => {}
             Check::Is(kind, atom) => {
                 let failure = match kind {
                     Kind::Number => External::NotNumber,

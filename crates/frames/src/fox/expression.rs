@@ -7,7 +7,7 @@ use super::operands::{RESULT, SCRATCH, SECOND, bits, plain};
 use super::{CODE_FIELD, External, Lowerer};
 use crate::MAX_OPERATIONS;
 use crate::operation::{Condition, Label, Operation, Operator, ProcedureId, Register, Target};
-use crate::procedure::{Call, Callee, Returns, Statement};
+use crate::procedure::{Call, Callee, Operand, Returns, Statement};
 
 /// What becomes of an expression's value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -97,6 +97,9 @@ impl Lowerer<'_> {
                     self.check(check);
                 }
                 Step::Discard(ref value) => self.expression(value, Then::Continue),
+                Step::Bind(variable, _) if self.nesting.linked_function(variable).is_some() => {
+                    self.homes.insert(variable, Operand::Frame);
+                }
                 Step::Bind(variable, ref value) if Some(variable) == unpushed => {
                     self.expression(value, Then::Continue);
                     self.held = Some((variable, Register::Result));
@@ -196,6 +199,10 @@ impl Lowerer<'_> {
         let mut arguments: Vec<_> = arguments.iter().map(|&atom| self.operand(atom)).collect();
         let callee = match callee {
             Atom::Function(function) => Callee::Direct(ProcedureId(function.0)),
+            Atom::Variable(name) if let Some(function) = self.linked_function(callee) => {
+                arguments.push(self.home(name));
+                Callee::Direct(ProcedureId(function.0))
+            }
             _ => {
                 let closure = self.operand(callee);
                 arguments.push(closure.clone());

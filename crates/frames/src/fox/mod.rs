@@ -2,10 +2,13 @@
 //!
 //! Each expression leaves its value in `Result`. An operand that has to wait for another is pushed,
 //! so that the collector finds it; the last one stays in a register unless the operation allocates.
-//! A function value is called with itself as one more argument, after the others.
+//! A function value is called with itself as one more argument, after the others. A nested
+//! function that is no closure gets its static link there instead.
 
 mod checks;
 mod expression;
+mod links;
+mod nesting;
 mod objects;
 mod operands;
 mod runtime;
@@ -20,10 +23,12 @@ use rustc_hash::FxHashMap;
 use crate::layout::argument_words;
 use crate::operation::{Datum, Label, Operation, ProcedureId, Register};
 use crate::procedure::{
-    Allocation, Language, Module, Operand, Procedure, Statement, Step, Variable, VariableId,
+    Allocation, Language, Module, Operand, Procedure, Sharing, Statement, Step, Variable,
+    VariableId,
 };
 use crate::{MAX_OPERATIONS, TooLarge};
 use expression::Then;
+use nesting::Nesting;
 pub use runtime::{ARITY_FIELD, CODE_FIELD, EXTERNALS, External, FIRST_CAPTURE_FIELD};
 
 /// How much of an expression's text names it in a slot or a comment.
@@ -35,6 +40,8 @@ const NAME_CHARACTERS: usize = 60;
 pub struct Options {
     pub layout: Layout,
     pub tail_calls: bool,
+    /// Whether a nested function that cannot outlive its parent gets a static link.
+    pub links: bool,
 }
 
 pub fn lower(
@@ -46,12 +53,18 @@ pub fn lower(
         symbols: symbol_stems(program),
         data: Vec::new(),
         static_closures: FxHashMap::default(),
+        homes: FxHashMap::default(),
+        reached: Vec::new(),
         labels: 0,
         operations: 0,
     };
     let ids = (0..program.functions.len() as u32).map(FunctionId);
-    let mut procedures: Vec<_> =
-        ids.map(|id| Lowerer::new(program, file, options, &mut shared, id).procedure(id)).collect();
+    let nesting = Nesting::new(program, options);
+    let lower = |id| Lowerer::new(program, file, options, &nesting, &mut shared, id).procedure(id);
+    let mut procedures: Vec<_> = ids.map(lower).collect();
+    for (owner, variable, sharing) in shared.reached {
+        procedures[owner.0 as usize].shared.push((variable, sharing));
+    }
     for &id in shared.static_closures.keys() {
         let procedure = &mut procedures[id.0 as usize];
         procedure.indirect_arity = Some(procedure.parameters + 1);
@@ -74,6 +87,10 @@ struct Shared {
     data: Vec<Datum>,
     /// For each top-level function that is used as a value, its place in `data`.
     static_closures: FxHashMap<FunctionId, u32>,
+    /// The homes in each function that captures or shares a variable.
+    homes: FxHashMap<FunctionId, FxHashMap<core::VariableId, Operand>>,
+    /// The slots that static links lead to.
+    reached: Vec<(FunctionId, VariableId, Sharing)>,
     labels: u32,
     operations: usize,
 }
@@ -82,9 +99,11 @@ struct Lowerer<'a> {
     program: &'a core::Program,
     file: &'a SourceFile,
     options: Options,
+    nesting: &'a Nesting<'a>,
     shared: &'a mut Shared,
     function: &'a Function,
     variables: Vec<Variable>,
+    escaping: Vec<(VariableId, Sharing)>,
     /// Where each variable is, or its box if it has one.
     homes: FxHashMap<core::VariableId, Operand>,
     /// The temporary that is in a register and has no slot.
@@ -101,6 +120,7 @@ impl<'a> Lowerer<'a> {
         program: &'a core::Program,
         file: &'a SourceFile,
         options: Options,
+        nesting: &'a Nesting<'a>,
         shared: &'a mut Shared,
         id: FunctionId,
     ) -> Lowerer<'a> {
@@ -108,9 +128,11 @@ impl<'a> Lowerer<'a> {
             program,
             file,
             options,
+            nesting,
             shared,
             function: &program[id],
             variables: Vec::new(),
+            escaping: Vec::new(),
             homes: FxHashMap::default(),
             held: None,
             loaded: None,
@@ -125,8 +147,8 @@ impl<'a> Lowerer<'a> {
         for &parameter in &function.parameters {
             self.variable(parameter);
         }
-        let is_closure =
-            matches!(function.kind, FunctionKind::Nested { .. } | FunctionKind::Lambda);
+        let static_link = self.nesting.is_linked(id).then(|| self.receive_link(id));
+        let is_closure = self.nesting.parent(id).is_some() && static_link.is_none();
         if is_closure {
             self.receive_closure();
         }
@@ -139,6 +161,10 @@ impl<'a> Lowerer<'a> {
             _ => format!("fun_{}", self.shared.symbols[id.0 as usize]),
         };
         let captures = function.captures.iter().map(|&id| self.name(Atom::Variable(id))).collect();
+        self.homes.retain(|&variable, _| self.program[variable].captured);
+        if !self.homes.is_empty() {
+            self.shared.homes.insert(id, self.homes);
+        }
         Procedure {
             name: function.name.clone(),
             symbol,
@@ -147,6 +173,8 @@ impl<'a> Lowerer<'a> {
             parameters,
             indirect_arity: is_closure.then_some(parameters),
             captures,
+            static_link,
+            shared: self.escaping,
             body: self.body,
             exported: matches!(function.kind, FunctionKind::Main),
             ..Procedure::default()
@@ -156,7 +184,10 @@ impl<'a> Lowerer<'a> {
     fn variable(&mut self, variable: core::VariableId) -> VariableId {
         let id = VariableId(self.variables.len() as u32);
         let name = self.name(Atom::Variable(variable));
-        self.variables.push(Variable::word(name, self.program[variable].span));
+        let core::Variable { span, kind, .. } = self.program[variable];
+        let temporary = kind == core::VariableKind::Temporary;
+        self.variables.push(Variable { temporary, ..Variable::word(name, span) });
+        self.escaping.extend(self.sharing(variable).map(|sharing| (id, sharing)));
         self.homes.insert(variable, Operand::Variable(id));
         id
     }

@@ -34,7 +34,7 @@ impl Lowerer<'_> {
     /// Moves a variable that closures assign to from its slot into a box.
     pub(super) fn box_if_shared(&mut self, variable: core::VariableId) {
         let core::Variable { name, span, .. } = &self.program[variable];
-        if self.program[variable].needs_box() {
+        if self.nesting.is_boxed(variable) {
             self.span = *span;
             self.allocate(ObjectKind::Box, vec![(self.home(variable), name.clone())]);
             self.set(

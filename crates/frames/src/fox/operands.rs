@@ -32,7 +32,11 @@ impl Lowerer<'_> {
     pub(super) fn receive_closure(&mut self) {
         let closure = Operand::Variable(VariableId(self.variables.len() as u32));
         match self.function.kind {
-            FunctionKind::Nested { itself } => _ = self.variable(itself),
+            FunctionKind::Nested { itself } => {
+                // What other functions do with the name concerns the parent's variable.
+                let own = self.variable(itself);
+                self.escaping.retain(|&(variable, _)| variable != own);
+            }
             _ => self.variables.push(Variable::word("closure".into(), self.span)),
         }
         for (field, &variable) in (FIRST_CAPTURE_FIELD..).zip(&self.function.captures) {
@@ -48,7 +52,7 @@ impl Lowerer<'_> {
             Atom::Function(function) => Operand::Constant(self.static_closure(function)),
             Atom::Variable(variable) => match self.held {
                 Some((held, register)) if held == variable => Operand::Register(register),
-                _ if self.program[variable].needs_box() => {
+                _ if self.nesting.is_boxed(variable) => {
                     self.home(variable).at(self.field_offset(ObjectKind::Box, 0))
                 }
                 _ => self.home(variable),

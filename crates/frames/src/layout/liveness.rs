@@ -1,59 +1,78 @@
-//! Which registers hold a value that is yet to be used, so that a view can tell an object that is
-//! on its way to a slot from one that is garbage.
+//! Which registers hold a value that is yet to be used. A view can then tell an object that is on
+//! its way to a slot from one that is garbage, and a small machine knows which it may borrow.
 
 use rustc_hash::FxHashMap;
 
-use crate::operation::{Operation, Register, Symbol, Target};
+use crate::operation::{Operation, Register, Symbol};
+use crate::procedure::Language;
 use crate::routine::{Line, Place, RegisterSet};
 
-/// Goes backwards over the lines until no label's set grows.
-pub fn annotate(lines: &mut [Line]) {
-    let mut at_label = FxHashMap::<u32, u8>::default();
+/// Goes backwards over the lines until no label's set grows. A line starts with those registers
+/// that it reads without naming them, such as a call's arguments.
+pub fn annotate(lines: &mut [Line], language: Language) {
+    let mut at_label = FxHashMap::<u32, u32>::default();
+    let working = Register::WORKING.map(bit).iter().sum::<u32>();
     let mut changed = true;
     while std::mem::take(&mut changed) {
         let mut live = 0;
-        for line in lines.iter_mut().rev() {
-            let at = |target| match target {
-                Target::Label(label) => at_label.get(&label.number).copied().unwrap_or(0),
-                Target::Symbol(_) => 0,
+        for Line { operation, note } in lines.iter_mut().rev() {
+            if ends_flow(operation) {
+                live = 0;
+            }
+            let ahead = operation.label_ahead().and_then(|label| at_label.get(&label.number));
+            live |= ahead.copied().unwrap_or(0);
+            note.live_after = RegisterSet(live);
+            let (reads, writes) = match *operation {
+                // FOX's runtime changes no other register.
+                Operation::Call(Symbol::External(_)) if language == Language::Fox => {
+                    (bit(Register::Result), 0)
+                }
+                Operation::Call(_) | Operation::CallTo(_) => (effects(operation).0, working),
+                _ => effects(operation),
             };
-            let result = bit(Register::Result);
-            live = match line.operation {
-                Operation::Move { to: Place::Register(to), from } => live & !bit(to) | uses(from),
-                Operation::Move { to, from } => live | uses(to) | uses(from),
-                Operation::AddressOf { to, of } => live & !bit(to) | uses(of),
-                Operation::Compute { to, operand, .. } => live | bit(to) | uses(operand),
-                Operation::Extend { to, from, .. } => live & !bit(to) | uses(from),
-                Operation::StoreNarrow { to, from, .. } => live | uses(to) | bit(from),
-                Operation::Negate(register) | Operation::Not(register) => live | bit(register),
-                Operation::Float(_) | Operation::Mark(..) => live,
-                Operation::Divide | Operation::DivideUnsigned => {
-                    live & !bit(Register::Scratch) | result | bit(Register::Second)
-                }
-                Operation::Branch { left, right, target, .. } => {
-                    live | at(target) | uses(left) | uses(right)
-                }
-                Operation::Label(label) => {
-                    changed |= at_label.insert(label.number, live) != Some(live);
-                    live
-                }
-                Operation::Jump(target) => at(target),
-                Operation::JumpTo(register) | Operation::CallTo(register) => bit(register),
-                Operation::Push(place) => live | uses(place),
-                Operation::Pop(_) => live,
-                Operation::Call(Symbol::External(_)) | Operation::Return => result,
-                Operation::Call(_) => 0,
-            };
-            line.note.live = RegisterSet(live);
+            live = live & !writes | reads | note.live.0;
+            note.live = RegisterSet(live);
+            if let Operation::Label(label) = operation {
+                changed |= at_label.insert(label.number, live) != Some(live);
+            }
         }
     }
 }
 
-fn bit(register: Register) -> u8 {
+/// Whether the next line can be reached only by a jump.
+pub fn ends_flow<Operand>(operation: &Operation<Operand>) -> bool {
+    use Operation::{Jump, JumpTo, Return, ReturnAndDrop};
+    matches!(operation, Jump(_) | JumpTo(_) | Return | ReturnAndDrop(_))
+}
+
+/// The bits of the registers that an operation reads, and of those that it writes.
+pub fn effects(operation: &Operation<Place>) -> (u32, u32) {
+    let mut named = 0;
+    operation.map(|&place| named |= uses(place));
+    match *operation {
+        Operation::Move { to: Place::Register(to), from } => (uses(from), bit(to)),
+        Operation::Pop(Place::Register(to)) => (0, bit(to)),
+        Operation::AddressOf { to, .. } | Operation::Extend { to, .. } => (named, bit(to)),
+        Operation::Compute { to, .. } | Operation::Negate(to) | Operation::Not(to) => {
+            (named | bit(to), bit(to))
+        }
+        Operation::Divide | Operation::DivideUnsigned => {
+            let result = bit(Register::Result);
+            (result | bit(Register::Second), result | bit(Register::Scratch))
+        }
+        Operation::StoreNarrow { from: read, .. }
+        | Operation::JumpTo(read)
+        | Operation::CallTo(read) => (named | bit(read), 0),
+        Operation::Mark(..) => (0, 0),
+        _ => (named, 0),
+    }
+}
+
+pub fn bit(register: Register) -> u32 {
     RegisterSet::of(register).0
 }
 
-fn uses(place: Place) -> u8 {
+fn uses(place: Place) -> u32 {
     match place {
         Place::Constant(_) | Place::Global(..) => 0,
         Place::Register(register) => bit(register),

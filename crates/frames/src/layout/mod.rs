@@ -1,271 +1,142 @@
-//! Procedures to routines: gives each variable a slot, and notes the stack's shape at every line.
+//! Procedures to routines: gives each variable a home, spells out each call as the convention asks,
+//! and notes the stack's shape at every line.
 
 mod argument_area;
-mod c_calling;
-mod calling;
+mod callee;
+mod caller;
+mod frame;
 mod liveness;
+mod passing;
 mod places;
+mod plan;
+mod refusals;
+mod registers;
+mod shuffle;
+mod stack;
 
 use std::borrow::Cow;
 
-use fox_source::Span;
-
-use crate::operation::{Constant, Operation, Operator, ProcedureId, Register};
-use crate::procedure::{Allocation, Language, Module, Procedure, Statement, Step, VariableId};
-use crate::routine::{
-    Binding, BindingId, Line, Note, Part, Place, Program, RegisterSet, Role, Routine, StackChange,
-    WORD,
-};
+use crate::convention::Convention;
+use crate::operation::{Constant, Datum, ProcedureId, Register, Symbol};
+use crate::procedure::{Call, Callee, Language, Module, Procedure};
+use crate::routine::{Place, Program, Routine};
 use argument_area::ArgumentAreas;
 pub(crate) use argument_area::argument_words;
+use frame::Frame;
+use passing::{Kind, Passing};
+use plan::Plan;
+pub use refusals::{Refusals, refusals};
+use registers::Assignment;
 
 const ZERO: Place = Place::Constant(Constant::Number(0));
 const RESULT: Place = Place::Register(Register::Result);
+/// The name of an argument word that only some other callee needs.
+const SPARE: &str = "spare";
 
-pub fn lay_out(module: Module) -> Program {
-    let areas = ArgumentAreas::new(&module);
-    let ids = (0..module.procedures.len() as u32).map(ProcedureId);
-    let routines = ids.map(|id| Frame::new(&module, &areas, id).routine()).collect();
-    Program {
-        language: module.language,
-        routines,
-        data: module.data,
-        externals: module.externals,
-        entry: module.entry,
-    }
+type Comment = Cow<'static, str>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Level {
+    /// `-O0`: every variable is in its frame.
+    #[default]
+    Frames,
+    /// `-O1`: a variable that does not escape is in a register, if one is free.
+    Registers,
 }
 
-/// One procedure's frame, as it stands at the statement being laid out.
-struct Frame<'a> {
+/// What the procedures of a module have in common.
+struct Context<'a> {
     module: &'a Module,
-    areas: &'a ArgumentAreas,
-    procedure: &'a Procedure,
-    argument_words: u32,
-    /// Each variable's offset and role, once its scope has opened.
-    homes: Vec<(i32, Role)>,
-    /// The open scopes, each with the binding that was newest before it.
-    scopes: Vec<(VariableId, Option<BindingId>)>,
-    locals_in_scope: i32,
-    bindings: Vec<Binding>,
-    newest: Option<BindingId>,
-    depth: i32,
-    /// False after a return or a tail call, where scopes close without any code.
-    reachable: bool,
-    span: Span,
-    part: Option<Part>,
-    allocation: Allocation,
-    lines: Vec<Line>,
+    convention: &'a Convention,
+    level: Level,
+    areas: ArgumentAreas,
+    /// The callee-saved registers that some variable lives in.
+    kept_registers: Vec<Register>,
 }
 
-impl<'a> Frame<'a> {
-    fn new(module: &'a Module, areas: &'a ArgumentAreas, id: ProcedureId) -> Frame<'a> {
-        let procedure = &module.procedures[id.0 as usize];
-        Frame {
-            module,
-            areas,
-            procedure,
-            argument_words: areas.of_procedure(id),
-            homes: vec![(0, Role::Local); procedure.variables.len()],
-            scopes: Vec::new(),
-            locals_in_scope: 0,
-            bindings: Vec::new(),
-            newest: None,
-            depth: 0,
-            reachable: true,
-            span: procedure.span,
-            part: None,
-            allocation: Allocation::None,
-            lines: Vec::new(),
+/// The module must have drawn no errors from [`refusals`].
+pub fn lay_out(module: Module, mut convention: Convention, level: Level) -> Program {
+    // A frame that grows needs a frame pointer under any convention, and static records a base.
+    let is_free = |register: &Register| *register != Register::FramePointer;
+    if convention.is_static() || module.procedures.iter().any(Procedure::grows) {
+        convention.caller_saved.retain(is_free);
+        convention.callee_saved.retain(is_free);
+    }
+    let (areas, kept_registers) = (ArgumentAreas::new(&module), Vec::new());
+    let mut context =
+        Context { module: &module, convention: &convention, level, areas, kept_registers };
+
+    let in_frames: Vec<_> = module.procedures.iter().map(Assignment::in_frames).collect();
+    let mut routines = context.routines(&in_frames);
+    if level == Level::Registers {
+        // The code just made shows when the working registers are free to be homes.
+        let assignments = (0..).map(ProcedureId).zip(routines).map(|(id, (_, busy))| {
+            Assignment::new(&context, context.procedure(id), &context.passing_to(id), &busy)
+        });
+        let assignments: Vec<_> = assignments.collect();
+        let is_kept =
+            |register: &Register| assignments.iter().any(|it| it.saved.contains(register));
+        context.kept_registers = convention.callee_saved.iter().copied().filter(is_kept).collect();
+        routines = context.routines(&assignments);
+    }
+
+    let routines: Vec<_> = routines.into_iter().map(|(routine, _)| routine).collect();
+    let Module { language, mut data, externals, entry, .. } = module;
+    data.extend(routines.iter().filter(|_| convention.is_static()).map(|routine| Datum {
+        name: format!("the record of {}", routine.name),
+        symbol: format!("record_of_{}", routine.symbol),
+        alignment: convention.word() as u32,
+        zeros: routine.frame.caller_words + routine.frame.callee_words,
+        ..Datum::default()
+    }));
+    Program { language, convention, routines, data, externals, entry }
+}
+
+impl<'a> Context<'a> {
+    /// Each routine, with the bits of the working registers that each of its steps needs.
+    fn routines(&self, assignments: &[Assignment]) -> Vec<(Routine, Vec<u32>)> {
+        let each = || (0..).map(ProcedureId).zip(assignments);
+        let plans: Vec<_> =
+            each().map(|(id, assignment)| Plan::new(self, id, assignment)).collect();
+        each().map(|(id, assignment)| Frame::new(self, &plans, assignment, id).routine()).collect()
+    }
+
+    fn procedure(&self, id: ProcedureId) -> &'a Procedure {
+        &self.module.procedures[id.0 as usize]
+    }
+
+    /// The static records follow the module's own data.
+    fn record(&self, id: ProcedureId) -> Symbol {
+        Symbol::Data(self.module.data.len() as u32 + id.0)
+    }
+
+    fn passing_to(&self, id: ProcedureId) -> Passing {
+        let procedure = self.procedure(id);
+        let parameters = &procedure.variables[..procedure.parameters as usize];
+        let mut sizes: Vec<_> = parameters.iter().map(|parameter| parameter.words).collect();
+        if self.module.language == Language::Fox {
+            sizes.resize(self.areas.of_procedure(id) as usize, 1);
         }
-    }
-
-    fn routine(mut self) -> Routine {
-        let procedure = self.procedure;
-        match self.module.language {
-            Language::Fox => self.callee_prologue(&local_slots(procedure)),
-            Language::C => self.c_prologue(),
-        }
-        procedure.body.iter().for_each(|step| self.step(step));
-        liveness::annotate(&mut self.lines);
-        Routine {
-            name: procedure.name.clone(),
-            symbol: procedure.symbol.clone(),
-            address_taken: procedure.indirect_arity.is_some(),
-            hidden: procedure.hidden,
-            exported: procedure.exported,
-            grows: procedure.grows(),
-            argument_words: self.argument_words,
-            captures: procedure.captures.clone(),
-            bindings: self.bindings,
-            lines: self.lines,
-        }
-    }
-
-    fn step(&mut self, step: &Step) {
-        (self.span, self.allocation, self.part) = (step.span, step.allocation, None);
-        let is_c = self.module.language == Language::C;
-        match step.statement {
-            Statement::Do(ref operation) => {
-                self.reachable |= matches!(operation, Operation::Label(_));
-                self.operation(operation, step.comment.clone());
-            }
-            Statement::Declare(variable) if is_c => {
-                self.open(variable, self.offset(variable), self.role(variable));
-            }
-            Statement::Close(count) if is_c => {
-                let closed = self.scopes.split_off(self.scopes.len() - count as usize);
-                self.newest = closed.first().map_or(self.newest, |&(_, older)| older);
-            }
-            Statement::Call(ref call) if is_c => self.c_call(call),
-            Statement::Grow
-            | Statement::SaveStack(_)
-            | Statement::RestoreStack(_)
-            | Statement::RestOfArguments => self.reach_stack(&step.statement),
-            Statement::Declare(variable) => {
-                self.locals_in_scope += 1;
-                self.open(variable, -WORD * self.locals_in_scope, Role::Local).empty = true;
-            }
-            Statement::Initialise(variable) => {
-                let (offset, name) = (self.offset(variable), self.name(variable));
-                self.emit(
-                    Operation::Move { to: slot(offset), from: RESULT },
-                    format!("set {name}"),
-                );
-                self.newest = self.scopes.last().and_then(|&(_, older)| older);
-                self.bind(offset, Role::Local, name);
-            }
-            Statement::Keep(variable) => {
-                self.push(RESULT, format!("keep {} for later", self.name(variable)));
-                self.open(variable, -self.depth, Role::Temporary);
-            }
-            Statement::Close(count) => self.close(count as usize),
-            Statement::Call(ref call) if call.tail => self.tail_call(call),
-            Statement::Call(ref call) => self.call(call),
-            Statement::Return => self.callee_epilogue(),
-        }
-    }
-
-    fn open(&mut self, variable: VariableId, offset: i32, role: Role) -> &mut Binding {
-        self.homes[variable.0 as usize] = (offset, role);
-        self.scopes.push((variable, self.newest));
-        let words = self.procedure.variables[variable.0 as usize].words;
-        let binding = self.bind(offset, role, self.name(variable));
-        (binding.words, binding.variable) = (words, Some(variable));
-        binding
-    }
-
-    fn close(&mut self, count: usize) {
-        let closed = self.scopes.split_off(self.scopes.len() - count);
-        let temporaries = closed.iter().filter(|&&(v, _)| self.role(v) == Role::Temporary).count();
-        self.drop_words(temporaries as u32, "the operands have been used");
-        for (variable, older) in closed.into_iter().rev() {
-            if self.role(variable) == Role::Local {
-                let comment = format!("{} goes out of scope", self.name(variable));
-                self.emit(Operation::Move { to: slot(self.offset(variable)), from: ZERO }, comment);
-                self.locals_in_scope -= 1;
-            }
-            self.newest = older;
-        }
-    }
-
-    fn bind(&mut self, offset: i32, role: Role, name: &str) -> &mut Binding {
-        let older = self.newest.replace(BindingId(self.bindings.len() as u32));
-        let name = name.to_owned();
-        let (words, variable, empty, receiver) = (1, None, false, None);
-        self.bindings.push_mut(Binding {
-            older,
-            offset,
-            words,
-            variable,
-            role,
-            name,
-            empty,
-            receiver,
-        })
-    }
-
-    fn push(&mut self, place: Place, comment: impl Into<Cow<'static, str>>) {
-        self.move_stack(Operation::Push(place), WORD, comment);
-    }
-
-    fn drop_words(&mut self, words: u32, comment: impl Into<Cow<'static, str>>) {
-        if words > 0 {
-            let bytes = WORD * words as i32;
-            let (to, operand) = (Register::StackPointer, Place::Constant(Constant::Number(bytes)));
-            let add = Operation::Compute { operator: Operator::Add, to, operand, overflow: None };
-            self.move_stack(add, -bytes, comment);
-        }
-    }
-
-    /// Emits an operation that makes the frame `bytes` deeper.
-    fn move_stack(
-        &mut self,
-        operation: Operation<Place>,
-        bytes: i32,
-        comment: impl Into<Cow<'static, str>>,
-    ) {
-        if let Some(note) = self.emit(operation, comment).filter(|_| bytes != 0) {
-            note.stack_change = Some(if bytes > 0 { StackChange::Push } else { StackChange::Pop });
-        }
-        self.depth += bytes;
-    }
-
-    /// Yields the new line's note, unless nothing can reach the line.
-    fn emit(
-        &mut self,
-        operation: Operation<Place>,
-        comment: impl Into<Cow<'static, str>>,
-    ) -> Option<&mut Note> {
-        let note = Note {
-            span: self.span,
-            comment: comment.into(),
-            part: self.part,
-            depth: self.depth,
-            bindings: self.newest.expect("the return address is always bound"),
-            live: RegisterSet::default(),
-            allocation: self.allocation,
-            stack_change: None,
-            milestone: None,
+        let kind = match procedure.variadic {
+            _ if id == self.module.entry => Kind::Entry,
+            true => Kind::Variadic,
+            false => Kind::Ordinary,
         };
-        self.reachable.then(|| &mut self.lines.push_mut(Line { operation, note }).note)
+        Passing::new(self.convention, kind, &sizes, procedure.returns)
     }
 
-    fn name(&self, variable: VariableId) -> &'a str {
-        &self.procedure.variables[variable.0 as usize].name
-    }
-
-    fn offset(&self, variable: VariableId) -> i32 {
-        self.homes[variable.0 as usize].0
-    }
-
-    fn role(&self, variable: VariableId) -> Role {
-        self.homes[variable.0 as usize].1
-    }
-}
-
-fn slot(offset: i32) -> Place {
-    Place::Memory { base: Register::FramePointer, index: None, offset }
-}
-
-/// For each slot that locals need, the variables that take turns in it.
-fn local_slots(procedure: &Procedure) -> Vec<Vec<&str>> {
-    let (mut slots, mut in_scope) = (Vec::<Vec<&str>>::new(), 0);
-    let mut scope_is_local = Vec::new();
-    for step in &procedure.body {
-        match step.statement {
-            Statement::Declare(variable) => {
-                slots.resize(slots.len().max(in_scope + 1), Vec::new());
-                slots[in_scope].push(&procedure.variables[variable.0 as usize].name);
-                in_scope += 1;
-                scope_is_local.push(true);
-            }
-            Statement::Keep(_) => scope_is_local.push(false),
-            Statement::Close(count) => {
-                let closed = scope_is_local.drain(scope_is_local.len() - count as usize..);
-                in_scope -= closed.filter(|&local| local).count();
-            }
-            _ => {}
+    /// A direct call passes what its callee expects, even if C was given no prototype.
+    fn passing_in(&self, caller: &Procedure, call: &Call) -> Passing {
+        let kind = match call.callee {
+            Callee::Direct(id) if !self.procedure(id).variadic => return self.passing_to(id),
+            Callee::Library(_) => Kind::Library,
+            Callee::Indirect { .. } if !call.variadic => Kind::Ordinary,
+            _ => Kind::Variadic,
+        };
+        let mut sizes: Vec<_> = call.arguments.iter().map(|each| caller.words_of(each)).collect();
+        if self.module.language == Language::Fox {
+            sizes.resize(self.areas.of_call(call) as usize, 1);
         }
+        Passing::new(self.convention, kind, &sizes, call.returns)
     }
-    slots
 }

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::{Frame, slot};
+use super::Frame;
 use crate::operation::{Constant, Operation, Register};
-use crate::procedure::Operand;
-use crate::routine::Place;
+use crate::procedure::{Operand, VariableId};
+use crate::routine::{Base, Home, Place};
 
 impl<'a> Frame<'a> {
     pub(super) fn operation(&mut self, operation: &Operation<Operand>, comment: Cow<'static, str>) {
@@ -20,12 +20,11 @@ impl<'a> Frame<'a> {
                 Operation::Move { from: place(self, from, to), to: Place::Register(to) }
             }
             Operation::Move { ref to, ref from } => {
-                let mut source = place(self, from, scratch);
-                if matches!(source, Place::Memory { .. } | Place::Global(..)) {
-                    let load = Operation::Move { to: Place::Register(scratch), from: source };
-                    self.emit(load, self.loading(from, "load the value"));
-                    source = Place::Register(scratch);
-                }
+                let source = place(self, from, scratch);
+                let source = match self.resident(to) {
+                    Some(_) => source,
+                    None => self.out_of_memory(source, &self.loading(from, "load the value")),
+                };
                 Operation::Move { to: place(self, to, scratch), from: source }
             }
             Operation::AddressOf { to, ref of } => {
@@ -44,34 +43,99 @@ impl<'a> Frame<'a> {
         match *operand {
             Operand::Constant(constant) => Place::Constant(constant),
             Operand::Register(register) => Place::Register(register),
-            Operand::Variable(variable) => slot(self.offset(variable)),
-            Operand::Within { variable, index, offset } => Place::Memory {
-                base: Register::FramePointer,
-                index,
-                offset: self.offset(variable).wrapping_add(offset),
+            Operand::Variable(variable) => self.home(variable),
+            Operand::Within { variable, index, offset } => match self.home(variable) {
+                Place::Memory { base, offset: start, .. } => {
+                    Place::Memory { base, index, offset: start.wrapping_add(offset) }
+                }
+                // Static records leave the frame pointer free for this.
+                Place::Global(record, start) => {
+                    let address = Operand::Constant(Constant::Address(record, start));
+                    let within = Operand::Memory { base: address.into(), index, offset };
+                    self.place(&within, Register::FramePointer)
+                }
+                _ => unreachable!("a variable that is used in parts is in memory"),
             },
-            Operand::Memory { ref base, index, offset } => match self.place(base, through) {
-                Place::Register(base) => Place::Memory { base, index, offset },
-                Place::Constant(Constant::Address(symbol, start)) if index.is_none() => {
+            Operand::Frame if self.plan.shape.base == Base::FramePointer => {
+                Place::Register(Register::FramePointer)
+            }
+            Operand::Frame => {
+                self.emit(
+                    Operation::AddressOf { to: through, of: self.slot(0) },
+                    "find this frame's base",
+                );
+                Place::Register(through)
+            }
+            Operand::Outer { ref link, procedure, variable } => {
+                let Home::Slot(offset) =
+                    self.plans[procedure.0 as usize].homes[variable.0 as usize]
+                else {
+                    unreachable!("a variable that a nested function uses is in its frame")
+                };
+                let owner = &self.context.procedure(procedure).name;
+                let base = self.pointer(link, through, &format!("load the static link to {owner}"));
+                Place::Memory { base, index: None, offset }
+            }
+            Operand::Memory { ref base, index, offset } => match **base {
+                Operand::Constant(Constant::Address(symbol, start)) if index.is_none() => {
                     Place::Global(symbol, start.wrapping_add(offset))
                 }
-                pointer => {
-                    let load = Operation::Move { to: Place::Register(through), from: pointer };
-                    self.emit(load, self.loading(base, "follow the pointer"));
-                    Place::Memory { base: through, index, offset }
+                _ => {
+                    let name = self.loading(base, "follow the pointer");
+                    Place::Memory { base: self.pointer(base, through, &name), index, offset }
                 }
             },
         }
     }
 
-    fn loading(&self, operand: &Operand, otherwise: &'static str) -> Cow<'static, str> {
-        self.variable_in(operand).map_or(otherwise.into(), |name| format!("load {name}").into())
+    /// The register that holds an operand, which is `through` if it has to be loaded.
+    fn pointer(&mut self, operand: &Operand, through: Register, comment: &str) -> Register {
+        match self.place(operand, through) {
+            Place::Register(register) => register,
+            from => {
+                self.emit(
+                    Operation::Move { to: Place::Register(through), from },
+                    comment.to_owned(),
+                );
+                through
+            }
+        }
+    }
+
+    /// Loads a word that is in memory into `Scratch`, so that it can be stored elsewhere.
+    pub(super) fn out_of_memory(&mut self, from: Place, comment: &str) -> Place {
+        if !matches!(from, Place::Memory { .. } | Place::Global(..)) {
+            return from;
+        }
+        let to = Place::Register(Register::Scratch);
+        self.emit(Operation::Move { to, from }, comment.to_owned());
+        to
+    }
+
+    pub(super) fn home(&self, variable: VariableId) -> Place {
+        match self.homes[variable.0 as usize] {
+            Home::Register(register) => Place::Register(register),
+            Home::Slot(offset) => self.slot(offset),
+        }
+    }
+
+    /// The variable that an operand is, if it lives in a register.
+    pub(super) fn resident(&self, operand: &Operand) -> Option<VariableId> {
+        let &Operand::Variable(variable) = operand else { return None };
+        matches!(self.homes[variable.0 as usize], Home::Register(_)).then_some(variable)
+    }
+
+    fn loading(&self, operand: &Operand, otherwise: &str) -> String {
+        self.variable_in(operand).map_or(otherwise.into(), |name| format!("load {name}"))
     }
 
     pub(super) fn variable_in(&self, operand: &Operand) -> Option<&'a str> {
         match *operand {
             Operand::Variable(variable) | Operand::Within { variable, .. } => {
                 Some(self.name(variable))
+            }
+            Operand::Outer { procedure, variable, .. } => {
+                Some(&self.context.procedure(procedure).variables[variable.0 as usize].name)
             }
             _ => None,
         }

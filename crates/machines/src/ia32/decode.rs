@@ -77,8 +77,12 @@ impl Translation<'_> {
                 jump
             }
             Mnemonic::Jmp => self.jump()?,
-            Mnemonic::Ret if self.instruction.op_count() == 0 => {
+            Mnemonic::Ret => {
                 self.out.push(MicroOp::Pop { stack: ESP, to: Reg::TEMPORARY });
+                if let Ok(bytes) = self.instruction.try_immediate(0) {
+                    let from = Value { register: ESP, constant: bytes as u32 };
+                    self.out.push(MicroOp::Move { to: ESP, from });
+                }
                 MicroOp::JumpTo { target: Reg::TEMPORARY }
             }
             Mnemonic::Nop => MicroOp::Move { to: Reg::TEMPORARY, from: Value::constant(0) },

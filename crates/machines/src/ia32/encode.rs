@@ -188,7 +188,8 @@ impl Assembler {
                 Form::with_branch(Code::Call_rel32_32, self.target(target).into())
             }
             Instruction::Cdq => Ok(Form::with(Code::Cdq)),
-            Instruction::Ret => Ok(Form::with(Code::Retnd)),
+            Instruction::Ret(0) => Ok(Form::with(Code::Retnd)),
+            Instruction::Ret(bytes) => Form::with1(Code::Retnd_imm16, u32::from(bytes)),
         }
     }
 

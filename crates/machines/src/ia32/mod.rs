@@ -6,6 +6,7 @@ mod float;
 mod print;
 mod select;
 
+use fox_frames::convention::Architecture;
 use fox_frames::operation::{Float, Narrow, Register, Target};
 use fox_frames::routine::{Place, Program};
 use fox_source::Sources;
@@ -15,6 +16,24 @@ use crate::micro::{Condition, Reg};
 use crate::{Machine, Site};
 pub use encode::assemble;
 pub use print::Syntax;
+
+pub static ARCHITECTURE: Architecture = Architecture {
+    name: "ia32",
+    title: "IA-32",
+    convention: "cdecl",
+    register_names: &REGISTER_NAMES,
+    jobs: &[
+        (Register::Result, EAX.0),
+        (Register::Second, ECX.0),
+        (Register::Scratch, EDX.0),
+        (Register::HeapPointer, ESI.0),
+        (Register::FramePointer, EBP.0),
+        (Register::StackPointer, ESP.0),
+    ],
+    link: None,
+    reserved: &[(ESP.0, "is the stack pointer")],
+    word: 4,
+};
 
 pub static MACHINE: Machine = Machine {
     register_names: &REGISTER_NAMES,
@@ -59,7 +78,8 @@ enum Instruction {
     Jump(Option<Condition>, Target),
     Call(Target),
     Cdq,
-    Ret,
+    /// It also pops this many bytes.
+    Ret(u16),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,6 +130,7 @@ fn register(job: Register) -> Reg {
         Register::HeapPointer => ESI,
         Register::FramePointer => EBP,
         Register::StackPointer => ESP,
+        Register::Numbered(number) => Reg(number),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Instructions as text, for NASM and for the GNU assembler.
 
-use fox_frames::operation::{Constant, Datum, Label, Narrow, Operation, Register, Symbol, Target};
+use fox_frames::operation::{Constant, Datum, Label, Narrow, Operation, Register, Target};
 use fox_frames::routine::{Place, Program, Routine};
 
 use super::select::select;
@@ -17,10 +17,6 @@ pub enum Syntax {
 impl Dialect for Syntax {
     fn comment_mark(&self) -> char {
         self.choose(';', '#')
-    }
-
-    fn frame_pointer(&self) -> &'static str {
-        "ebp"
     }
 
     fn preamble(&self, program: &Program) -> Vec<String> {
@@ -163,7 +159,8 @@ impl Syntax {
             }
             (Instruction::Call(target), _) => format!("call {}", self.target(program, target)),
             (Instruction::Cdq, _) => self.choose("cdq", "cltd").into(),
-            (Instruction::Ret, _) => "ret".into(),
+            (Instruction::Ret(0), _) => "ret".into(),
+            (Instruction::Ret(bytes), _) => format!("ret {}{bytes}", self.choose("", "$")),
         }
     }
 
@@ -223,7 +220,7 @@ impl Syntax {
     fn target(self, program: &Program, target: Target) -> String {
         match target {
             Target::Label(label) => self.label(label),
-            Target::Symbol(name) => self.escaped(symbol(program, name)),
+            Target::Symbol(name) => self.escaped(program.symbol(name)),
         }
     }
 
@@ -239,9 +236,7 @@ impl Syntax {
         match constant {
             Constant::Number(number) => number.to_string(),
             Constant::Bits(bits) => format!("0x{bits:X}"),
-            Constant::Address(name, offset) => {
-                self.escaped(symbol(program, name)) + &signed(offset)
-            }
+            Constant::Address(name, offset) => self.escaped(program.symbol(name)) + &signed(offset),
         }
     }
 }
@@ -256,14 +251,6 @@ const NASM_REGISTER_FAMILIES: &str = "r k st mm xmm ymm zmm tmm cr dr tr bnd seg
 
 fn signed(offset: i32) -> String {
     if offset == 0 { String::new() } else { format!("{offset:+}") }
-}
-
-fn symbol(program: &Program, symbol: Symbol) -> &str {
-    match symbol {
-        Symbol::Procedure(id) => &program.routines[id.0 as usize].symbol,
-        Symbol::Data(position) => &program.data[position as usize].symbol,
-        Symbol::External(position) => program.externals[position as usize],
-    }
 }
 
 fn jump(condition: Option<Condition>) -> &'static str {

@@ -68,7 +68,8 @@ pub fn select(operation: &Operation<Place>) -> impl Iterator<Item = Instruction>
         Operation::CallTo(register) => {
             one(Instruction::Unary(Unary::Call, Place::Register(register)))
         }
-        Operation::Return => one(Instruction::Ret),
+        Operation::Return => one(Instruction::Ret(0)),
+        Operation::ReturnAndDrop(bytes) => one(Instruction::Ret(bytes)),
     };
     instructions.into_iter().flatten()
 }

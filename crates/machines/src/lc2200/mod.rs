@@ -5,6 +5,10 @@ mod encoding;
 mod instruction;
 mod translate;
 
+use fox_frames::convention::Architecture;
+use fox_frames::operation::Register;
+
+use crate::micro::Reg;
 pub use encoding::InstructionSet;
 pub use instruction::{Form, Instruction, Mnemonic};
 
@@ -13,3 +17,35 @@ pub const REGISTER_NAMES: [&str; 16] = [
     "$sp", "$fp", "$ra",
 ];
 pub const MEMORY_WORDS: u32 = 1 << 16;
+
+const ZERO: Reg = Reg(0);
+/// `$at`, which carries a word between the instructions of one operation.
+const TEMPORARY: Reg = Reg(1);
+/// `$t2`, which carries another, or the return address of a helper.
+const SECOND_TEMPORARY: Reg = Reg(8);
+const STACK: Reg = Reg(13);
+const LINK: Reg = Reg(15);
+
+pub static ARCHITECTURE: Architecture = Architecture {
+    name: "lc2200",
+    title: "LC-2200",
+    convention: "lc2200",
+    register_names: &REGISTER_NAMES,
+    jobs: &[
+        (Register::Result, 2),
+        (Register::Second, 6),
+        (Register::Scratch, 7),
+        (Register::StackPointer, STACK.0),
+        (Register::FramePointer, 14),
+    ],
+    link: Some(Register::Numbered(LINK.0)),
+    reserved: &[
+        (ZERO.0, "is always 0"),
+        (TEMPORARY.0, "is kept for constants and the targets of calls"),
+        (SECOND_TEMPORARY.0, "is kept for the arithmetic helpers"),
+        (12, "is kept for interrupts"),
+        (STACK.0, "is the stack pointer"),
+        (LINK.0, "holds the return address"),
+    ],
+    word: 1,
+};

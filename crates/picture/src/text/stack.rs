@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Formatter};
 
-use fox_sim::snapshot::{Frame, PointerRole, Role, Slot};
+use fox_sim::snapshot::{Frame, PointerRole, Resident, Role, Slot};
 use fox_source::counted;
 
 use super::{Text, gap, remarks};
@@ -60,6 +60,15 @@ impl Text<'_> {
             Some(line) => writeln!(out, "  {}, at line {line}", frame.function)?,
             None => writeln!(out, "  {}, only its arguments", frame.function)?,
         }
+        for variable in &frame.variables {
+            let (Resident { register, name, value, .. }, (names, values)) = (variable, widths);
+            let saved = variable.saved_at.map(|address| format!("saved at {address:#010x}"));
+            let notes: Vec<_> =
+                role(variable.role).map(String::from).into_iter().chain(saved).collect();
+            let line =
+                format!("in {register:7}  {name:names$} = {value:values$}  {}", notes.join(", "));
+            writeln!(out, "    {}", line.trim_end())?;
+        }
         let (slots, mut next) = (frame.slots.iter().rev().collect::<Vec<_>>(), 0);
         let is_notable = |slot: &&Slot| self.is_notable(slot, changes.of(slot, Some(frame)));
         for (position, slot) in self.fold(SLOTS).shown(&slots, is_notable) {
@@ -94,6 +103,7 @@ fn role(role: Role) -> Option<&'static str> {
         Role::Argument => Some("argument"),
         Role::Local => Some("local"),
         Role::Temporary => Some("temporary"),
+        Role::SavedRegister => Some("saved register"),
         _ => None,
     }
 }

@@ -90,7 +90,8 @@ impl State<'_> {
     pub(super) fn run_phases(&mut self, witness: &mut impl Witness, journal: bool) -> Collected {
         let (space, layout, skip) = (self.space(), self.executable.layout, self.settings.skip);
         let into_heap = |word| value::is_pointer(word) && space.contains(&word);
-        let roots: Vec<_> = self.value_slots().filter(|&slot| into_heap(self.word(slot))).collect();
+        let roots: Vec<_> =
+            self.value_slots().into_iter().filter(|&slot| into_heap(self.word(slot))).collect();
         let memory = &mut Workspace { ram: &mut self.ram, layout, journal: journal.then(Vec::new) };
         let mut compaction = Compaction::new(layout, space.clone());
         // Without forward addresses, the later phases have nothing to go by.
@@ -159,7 +160,7 @@ impl State<'_> {
         if !damaged && !self.settings.stress {
             return true;
         }
-        let roots = || self.value_slots().map(|slot| self.word(slot));
+        let roots = || self.value_slots().into_iter().map(|slot| self.word(slot));
         let verdict = match self.objects().last().map_or(space.start, Object::end) {
             end if end == space.end => {
                 verify(&self.heap(), space, self.executable.image.data(), roots())

@@ -96,9 +96,14 @@ impl State<'_> {
         }
         // A register may also hold a number that has lost its tag for a moment.
         let live = self.executable.note(self.core.processor.instruction).live;
-        for job in [Register::Result, Register::Second, Register::Scratch] {
-            if live.contains(job) && points_to_one(&objects, self.get(job)) {
-                marks.mark(&mut heap, self.get(job), &mut Unobserved);
+        let arguments = &self.executable.image.program.convention.argument_registers;
+        let working = Register::WORKING.iter().chain(arguments).filter(|&&job| live.contains(job));
+        let located = self.activations_with_registers().flat_map(|(_, located)| located);
+        for word in
+            working.map(|&job| self.get(job)).chain(located.map(|it| self.resident_word(it)))
+        {
+            if points_to_one(&objects, word) {
+                marks.mark(&mut heap, word, &mut Unobserved);
             }
         }
         Census { objects, marks }

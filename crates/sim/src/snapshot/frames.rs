@@ -1,10 +1,10 @@
 //! The stack, as frames of named slots.
 
-use fox_frames::routine::{self, Binding};
-use fox_heap::memory::word_addresses;
+use fox_frames::routine::{self, Binding, Routine};
+use rustc_hash::FxHashMap;
 
-use super::{Frame, Role, Slot, in_window};
-use crate::stack::Activation;
+use super::{Frame, Resident, Role, Slot, in_window};
+use crate::stack::{Activation, Located};
 use crate::state::{EXIT_ADDRESS, State};
 
 /// The frames in the window, and the number of others.
@@ -16,15 +16,17 @@ pub(super) fn frames(state: &State, focus: Option<u32>) -> (Vec<Frame>, usize) {
     let focus =
         focus.and_then(|_| state.activations().position(holds_focus)).map(|at| count - 1 - at);
     let (mut frames, mut shown) = (Vec::new(), 0);
-    for (depth, activation) in (0..count).rev().zip(state.activations()) {
+    for (depth, (activation, located)) in (0..count).rev().zip(state.activations_with_registers()) {
         if in_window(depth, count, focus) {
-            let (own, callee) = frame(state, activation, depth);
+            let (mut own, callee) = frame(state, activation, depth);
+            own.variables = located.into_iter().map(|each| resident(state, each)).collect();
             // Once the callee is running, its own frame shows the arguments.
             frames.extend(callee.filter(|_| depth == count - 1).into_iter().chain([own]));
             shown += 1;
         }
     }
     frames.reverse();
+    show_saved_variables(&mut frames);
     (frames, count - shown)
 }
 
@@ -33,12 +35,11 @@ fn frame(state: &State, activation: Activation, depth: usize) -> (Frame, Option<
     let executable = state.executable;
     let function = activation.routine(executable).name.clone();
     let line = Some(executable.line(activation.instruction));
-    let (mut own, mut callee) = (Frame { function, depth, line, slots: Vec::new() }, None);
+    let (mut own, mut callee) =
+        (Frame { function, depth, line, slots: Vec::new(), variables: Vec::new() }, None);
     let bindings = activation.bindings(executable);
-    let addresses: Vec<_> = word_addresses(activation.slots(executable)).collect();
-    for (address, binding) in
-        addresses.into_iter().rev().filter_map(|at| Some((at, *bindings.get(&at)?)))
-    {
+    let addresses = executable.words(activation.slots(executable)).rev();
+    for (address, binding) in addresses.filter_map(|at| Some((at, *bindings.get(&at)?))) {
         let frame = match &binding.receiver {
             None => &mut own,
             Some(receiver) => callee.get_or_insert_with(|| Frame {
@@ -46,6 +47,7 @@ fn frame(state: &State, activation: Activation, depth: usize) -> (Frame, Option<
                 depth: depth + 1,
                 line: None,
                 slots: Vec::new(),
+                variables: Vec::new(),
             }),
         };
         frame.slots.push(slot(state, address, binding));
@@ -53,22 +55,55 @@ fn frame(state: &State, activation: Activation, depth: usize) -> (Frame, Option<
     (own, callee)
 }
 
-fn slot(state: &State, address: u32, binding: &Binding) -> Slot {
-    let role = match binding.role {
+fn resident(state: &State, located: Located) -> Resident {
+    let (resident, word) = (located.resident, state.resident_word(located));
+    let (role, architecture) =
+        (role(resident.role), state.executable.image.program.convention.architecture);
+    let (value, target) = match role {
+        Role::StaticLink => (format!("{word:#010x}"), Some(word)),
+        _ => (state.show(word), state.target(word)),
+    };
+    let (register, name) = (architecture.register_name(resident.register), resident.name.clone());
+    Resident { register, saved_at: located.saved_at, role, name, word, value, target }
+}
+
+/// A saved register is only a word, unless a variable is in it.
+fn show_saved_variables(frames: &mut [Frame]) {
+    let variables = frames.iter().flat_map(|frame| &frame.variables);
+    let saved: FxHashMap<_, _> =
+        variables.filter_map(|it| Some((it.saved_at?, (it.value.clone(), it.target)))).collect();
+    for slot in frames.iter_mut().flat_map(|frame| &mut frame.slots) {
+        if let Some(shown) = saved.get(&slot.address) {
+            (slot.value, slot.target) = shown.clone();
+        }
+    }
+}
+
+fn role(role: routine::Role) -> Role {
+    match role {
         routine::Role::Argument => Role::Argument,
         routine::Role::ReturnAddress => Role::ReturnAddress,
         routine::Role::ControlLink => Role::ControlLink,
+        routine::Role::StaticLink => Role::StaticLink,
+        routine::Role::SavedRegister => Role::SavedRegister,
         routine::Role::Local => Role::Local,
         routine::Role::Temporary => Role::Temporary,
-    };
+    }
+}
+
+fn slot(state: &State, address: u32, binding: &Binding) -> Slot {
+    let role = role(binding.role);
     let slot = state.slot(address, role, binding.name.clone());
     let value = match role {
         _ if binding.empty => "empty".into(),
-        Role::ControlLink => format!("{:#010x}", slot.word),
+        Role::ControlLink | Role::StaticLink | Role::SavedRegister => {
+            format!("{:#010x}", slot.word)
+        }
         Role::ReturnAddress => return_address(state, slot.word),
         _ => return slot,
     };
-    let target = (role == Role::ControlLink && !binding.empty).then_some(slot.word);
+    let target = (matches!(role, Role::ControlLink | Role::StaticLink) && !binding.empty)
+        .then_some(slot.word);
     Slot { value, target, stale: None, ..slot }
 }
 
@@ -78,5 +113,22 @@ fn return_address(state: &State, word: u32) -> String {
         Some(call) => format!("{}, line {}", executable.routine(call).name, executable.line(call)),
         None if word == EXIT_ADDRESS => "exit".into(),
         None => format!("{word:#010x}"),
+    }
+}
+
+impl Frame {
+    /// The names and the values of the arguments, in the order of the source.
+    pub(crate) fn arguments<'a>(
+        &'a self,
+        routine: &'a Routine,
+    ) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let registers = self.variables.iter().map(|it| (it.role, &it.name, &it.value));
+        let slots = self.slots.iter().rev().map(|it| (it.role, &it.name, &it.value));
+        let mut values = FxHashMap::default();
+        for (_, name, value) in registers.chain(slots).filter(|it| it.0 == Role::Argument) {
+            values.entry(name).or_insert(value);
+        }
+        let names = routine.variables.iter().filter(|it| it.role == routine::Role::Argument);
+        names.filter_map(move |it| Some((it.name.as_str(), values.get(&it.name)?.as_str())))
     }
 }

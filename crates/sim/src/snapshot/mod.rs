@@ -103,6 +103,23 @@ pub struct Frame {
     pub line: Option<u32>,
     /// From high address to low.
     pub slots: Vec<Slot>,
+    /// Those of its variables that live in registers and are yet to be used.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub variables: Vec<Resident>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Resident {
+    pub register: &'static str,
+    /// The slot that holds its value while another function has the register.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub saved_at: Option<u32>,
+    pub role: Role,
+    pub name: String,
+    pub word: u32,
+    pub value: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -132,6 +149,8 @@ pub enum Role {
     Temporary,
     ReturnAddress,
     ControlLink,
+    StaticLink,
+    SavedRegister,
     Global,
     Header,
     Field,

@@ -7,8 +7,8 @@ use fox_frames::routine::Line;
 use fox_heap::{Address, Object};
 use fox_source::counted;
 
+use super::Snapshot;
 use super::objects::kind_name;
-use super::{Role, Snapshot};
 use crate::Event;
 use crate::cpu::WORD_BYTES;
 use crate::fox::{Collection, Phase, Step};
@@ -37,7 +37,7 @@ pub(super) fn why(
         (Event::Line, _) => format!("{function} reaches line {line}."),
         (Event::Push, _) => format!("The stack grew by `{}`{purpose}{stop}", instruction.text),
         (Event::Pop, _) => format!("The stack shrank by `{}`{purpose}{stop}", instruction.text),
-        (Event::Call, _) => entered(snapshot),
+        (Event::Call, _) => entered(state, snapshot),
         (Event::Return, _) => {
             format!("{function} is about to return {}, and give up its frame.", result())
         }
@@ -63,18 +63,18 @@ fn purpose<'a>(state: &'a State, instruction: u32) -> Cow<'a, str> {
     }
 }
 
-fn entered(snapshot: &Snapshot) -> String {
-    let slots =
-        snapshot.frames.iter().rfind(|frame| frame.line.is_some()).map_or(&[][..], |f| &f.slots);
-    let arguments =
-        slots.iter().rev().filter(|slot| slot.role == Role::Argument && slot.value != "empty");
+fn entered(state: &State, snapshot: &Snapshot) -> String {
+    let Some(frame) = snapshot.frames.iter().rfind(|frame| frame.line.is_some()) else {
+        return String::new();
+    };
+    let routine = state.executable.routine(state.core.processor.instruction);
     let mut named: Vec<_> =
-        arguments.map(|slot| format!("{} = {}", slot.name, slot.value)).collect();
+        frame.arguments(routine).map(|(name, value)| format!("{name} = {value}")).collect();
     if named.len() > ARGUMENTS_NAMED {
         named.splice(ARGUMENTS_NAMED.., ["and more".into()]);
     }
     let with = if named.is_empty() { String::new() } else { format!(" with {}", named.join(", ")) };
-    let size = counted(slots.len(), "word");
+    let size = counted(frame.slots.len(), "word");
     format!("{} was called{with}, and its frame of {size} is ready.", snapshot.function)
 }
 

@@ -1,0 +1,40 @@
+//! The convention that `--convention` names.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail};
+use fox_frames::convention::{Architecture, BUILT_IN, Convention};
+use fox_frames::procedure::Language;
+use fox_source::{SourceFile, nearest_name};
+
+use crate::{Files, has_extension};
+
+/// `choice` is the name of a built-in convention, or a TOML file.
+pub fn choose_convention(
+    choice: Option<&str>,
+    architecture: &'static Architecture,
+    language: Language,
+    files: Files,
+) -> Result<Convention> {
+    let Some(choice) = choice else { return Ok(Convention::of(architecture, language)) };
+    let path = Path::new(choice);
+    let file = match Convention::built_in_text(choice) {
+        Some(text) => SourceFile::new(format!("{choice} (built in)"), text),
+        None if has_extension(path, "toml") || choice.contains(['/', '\\']) => files(path)?,
+        None => {
+            let names = BUILT_IN.map(|(name, _)| name);
+            let near = nearest_name(choice, names).map(|name| format!(" (did you mean `{name}`?)"));
+            bail!(
+                "there is no convention `{choice}`{}: choose {}, or a file that ends in .toml",
+                near.unwrap_or_default(),
+                names.join(", ")
+            )
+        }
+    };
+    let name = path.file_stem().map_or(choice.into(), |stem| stem.to_string_lossy());
+    Convention::parse(&name, file.text(), architecture, language).map_err(|errors| {
+        let reports: Vec<_> = errors.iter().map(|error| error.render(&file, false)).collect();
+        // Whoever shows the error starts it with this word.
+        anyhow!("{}", reports.join("\n\n").trim_start_matches("error: "))
+    })
+}
