@@ -5,12 +5,14 @@
 
 mod expressions;
 mod functions;
+mod shrink;
 mod types;
 mod values;
 
 use fastrand::Rng;
 
 use functions::Signature;
+pub use shrink::shrink;
 use types::Type;
 
 pub struct Program {
