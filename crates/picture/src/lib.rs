@@ -1,7 +1,11 @@
 //! Snapshots, drawn for people. Knows nothing of how a program runs.
 
 mod changes;
+mod drawing;
 mod folding;
+pub mod scene;
 mod text;
 
+pub use drawing::{HeapView, Options, Picture, Room, Side};
+pub use scene::Theme;
 pub use text::Text;

@@ -124,7 +124,7 @@ impl Text<'_> {
 }
 
 /// What there is to say of a slot besides its value.
-fn remarks(slot: &Slot, change: Change) -> impl Iterator<Item = String> {
+pub(crate) fn remarks(slot: &Slot, change: Change) -> impl Iterator<Item = String> {
     let change = match change {
         Change::None => None,
         Change::New => Some("new".into()),

@@ -1,0 +1,318 @@
+//! Arrows. One within the column is an arc beside it. Any other runs in the gutter and the heap's
+//! channels, in a lane that it shares only with arrows to the same place.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use fox_sim::snapshot::{Role, Slot};
+
+use super::plan::{HEAP_MARGIN, Plan};
+use crate::scene::{Area, Colour, Paint, Point, Scene, Segment};
+
+const HEAD: f32 = 7.;
+const CORNER: f32 = 6.;
+const LANE: f32 = 8.;
+
+/// Where an arrow can start or end.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Port {
+    /// The right edge of the column, at this height.
+    Column(f32),
+    /// The edge of a cell that faces a channel.
+    Channel(usize, Point),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    /// From an object that nothing reaches.
+    Dead,
+    Control,
+    Static,
+    Pointer,
+    Forward,
+    Redirected,
+    Stale,
+    Lit,
+}
+
+#[derive(Default)]
+pub struct Wiring {
+    departures: Vec<Departure>,
+    arrivals: Vec<(Range<u32>, Port)>,
+    forwards: Vec<Arrow>,
+}
+
+struct Departure {
+    word: Option<u32>,
+    from: Port,
+    target: u32,
+    kind: Kind,
+}
+
+struct Arrow {
+    word: Option<u32>,
+    from: Port,
+    to: Port,
+    /// Arrows of one net end at the same place.
+    net: usize,
+    kind: Kind,
+}
+
+/// A strip in which lines run side by side.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Strip {
+    Arcs,
+    Gutter,
+    /// Right of the heap.
+    Margin,
+    Channel(usize),
+}
+
+impl Kind {
+    pub fn of(slot: &Slot) -> Kind {
+        match slot.role {
+            _ if slot.stale.is_some() => Kind::Stale,
+            _ if slot.redirected => Kind::Redirected,
+            Role::ControlLink => Kind::Control,
+            _ => Kind::Pointer,
+        }
+    }
+
+    pub fn paint(self) -> Paint {
+        match self {
+            Kind::Dead => Paint::line(Colour::Muted, 1.).dashed(2.5),
+            Kind::Control => Paint::line(Colour::ControlArrow, 1.5),
+            Kind::Static => Paint::line(Colour::StaticArrow, 1.7).dashed(4.),
+            Kind::Pointer => Paint::line(Colour::Pointer, 1.7),
+            Kind::Forward => Paint::line(Colour::Collector, 1.8),
+            Kind::Redirected => Paint::line(Colour::Collector, 1.7).dashed(4.),
+            Kind::Stale => Paint::line(Colour::Fault, 2.2).dashed(5.),
+            Kind::Lit => Paint::line(Colour::Accent, 2.6),
+        }
+    }
+}
+
+impl Wiring {
+    pub fn leave(&mut self, slot: &Slot, from: Port, is_lit: bool) {
+        let kind = if is_lit && slot.stale.is_none() { Kind::Lit } else { Kind::of(slot) };
+        self.leave_as(slot, from, kind);
+    }
+
+    pub fn leave_as(&mut self, slot: &Slot, from: Port, kind: Kind) {
+        let word = Some(slot.address);
+        self.departures.extend(slot.target.map(|target| Departure { word, from, target, kind }));
+    }
+
+    pub fn leave_register(&mut self, target: Option<u32>, from: Port) {
+        let kind = Kind::Pointer;
+        self.departures.extend(target.map(|target| Departure { word: None, from, target, kind }));
+    }
+
+    /// Pointers to these addresses end at `port`, unless an earlier arrival has them.
+    pub fn arrive(&mut self, addresses: Range<u32>, port: Port) {
+        self.arrivals.push((addresses, port));
+    }
+
+    pub fn forward(&mut self, from: Port, to: Port) {
+        let net = usize::MAX - self.forwards.len();
+        self.forwards.push(Arrow { word: None, from, to, net, kind: Kind::Forward });
+    }
+
+    pub fn draw(self, scene: &mut Scene, plan: &Plan) {
+        let mut arrows = self.forwards;
+        for Departure { word, from, target, kind } in self.departures {
+            match self.arrivals.iter().position(|(addresses, _)| addresses.contains(&target)) {
+                Some(net) => arrows.push(Arrow { word, from, to: self.arrivals[net].1, net, kind }),
+                None if kind == Kind::Stale => dead_end(scene, plan, from),
+                None => {}
+            }
+        }
+        arrows.sort_by_key(|arrow| arrow.kind);
+        let router = Router::new(&arrows, plan);
+        for arrow in &arrows {
+            let data = arrow.word.map(|word| ("arrow", word.to_string()));
+            scene.group(data.into_iter().collect(), None, |scene| router.draw(scene, arrow));
+        }
+    }
+}
+
+struct Router<'a> {
+    plan: &'a Plan,
+    /// The lane of each net in each strip, and how many lanes the strip has.
+    lanes: BTreeMap<(Strip, usize), (usize, usize)>,
+}
+
+impl<'a> Router<'a> {
+    fn new(arrows: &[Arrow], plan: &'a Plan) -> Router<'a> {
+        let mut router = Router { plan, lanes: BTreeMap::new() };
+        let mut spans = BTreeMap::<Strip, BTreeMap<usize, (f32, f32)>>::new();
+        for arrow in arrows {
+            for (strip, a, b) in router.spans(arrow) {
+                let span = spans.entry(strip).or_default().entry(arrow.net).or_insert((a, a));
+                *span = (span.0.min(a).min(b), span.1.max(a).max(b));
+            }
+        }
+        for (strip, nets) in spans {
+            // Arcs may meet end to end, as a chain of links does.
+            let lanes = share(nets, if strip == Strip::Arcs { -1. } else { 6. });
+            let count = lanes.iter().map(|&(_, lane)| lane + 1).max().unwrap_or(1);
+            router.lanes.extend(lanes.into_iter().map(|(net, lane)| ((strip, net), (lane, count))));
+        }
+        router
+    }
+
+    /// The strips that an arrow runs along, and between where.
+    fn spans(&self, arrow: &Arrow) -> Vec<(Strip, f32, f32)> {
+        let (side, x) = self.side(arrow);
+        let height = |port| match port {
+            Port::Column(y) => y,
+            Port::Channel(row, _) => self.plan.heap.channel_above(row).end - 12.,
+        };
+        match (arrow.from, arrow.to) {
+            (Port::Column(from), Port::Column(to)) => vec![(Strip::Arcs, from, to)],
+            (Port::Channel(a, from), Port::Channel(b, to)) if a == b => match arrow.kind {
+                Kind::Forward => Vec::new(),
+                _ => vec![(Strip::Channel(a), from.0, to.0)],
+            },
+            (from, to) => {
+                let channels = [from, to].into_iter().filter_map(|port| match port {
+                    Port::Channel(row, at) => Some((Strip::Channel(row), x, at.0)),
+                    Port::Column(_) => None,
+                });
+                channels.chain([(side, height(from), height(to))]).collect()
+            }
+        }
+    }
+
+    /// The strip in which an arrow goes up or down, and roughly where that is.
+    fn side(&self, arrow: &Arrow) -> (Strip, f32) {
+        match arrow.kind {
+            Kind::Forward => (Strip::Margin, self.plan.heap.area.right()),
+            _ => (Strip::Gutter, self.plan.lanes.start),
+        }
+    }
+
+    /// Where a net's lane is, across its strip.
+    fn lane(&self, strip: Strip, net: usize) -> f32 {
+        let (plan, (lane, count)) = (self.plan, self.lanes[&(strip, net)]);
+        let (first, last) = match strip {
+            Strip::Arcs => (plan.column.end + 17., plan.arcs - 3.),
+            Strip::Gutter => (plan.lanes.start + 3., plan.lanes.end - 9.),
+            Strip::Margin => {
+                let cells = plan.heap.cell(0, plan.heap.per_row as f32).x;
+                (cells + 8., cells + HEAP_MARGIN - 4.)
+            }
+            Strip::Channel(row) => {
+                let channel = plan.heap.channel_above(row);
+                (channel.end - HEAD - 8., channel.start + 5.)
+            }
+        };
+        let pitch = ((last - first).abs() / (count - 1).max(1) as f32).min(LANE);
+        first + (lane as f32 * pitch).copysign(last - first)
+    }
+
+    fn draw(&self, scene: &mut Scene, arrow: &Arrow) {
+        let (paint, edge) = (arrow.kind.paint(), self.plan.column.end);
+        let colour = paint.stroke.unwrap_or(Colour::Ink);
+        let (segments, tip, direction) = match (arrow.from, arrow.to) {
+            (Port::Column(from), Port::Column(to)) => {
+                // It arrives off centre, clear of the arrow that leaves that row.
+                let (x, to) = (self.lane(Strip::Arcs, arrow.net), to + 5f32.copysign(from - to));
+                let points = [(edge - 8., from), (x, from), (x, to), (edge + HEAD - 1., to)];
+                (rounded(&points, 11.), (edge + 0.5, to), (-1., 0.))
+            }
+            (Port::Channel(a, from), Port::Channel(b, to)) if a == b && arrow.kind == Kind::Forward => {
+                let (middle, end) = ((from.1 + to.1 - HEAD) / 2., (to.0, to.1 - HEAD));
+                let curve = Segment::Curve((from.0, middle + 6.), (to.0, middle - 10.), end);
+                (vec![Segment::Move(from), curve], to, (0., 1.))
+            }
+            _ => {
+                let mut points = self.corners(arrow);
+                let (before, tip) = (points[points.len() - 2], points[points.len() - 1]);
+                let direction = towards(before, tip);
+                points.pop();
+                points.push(along(tip, direction, 1. - HEAD));
+                (rounded(&points, CORNER), tip, direction)
+            }
+        };
+        if let Segment::Move((x, y)) = segments[0] {
+            scene.rounded(Area::new(x - 3., y - 3., 6., 6.), 3., Paint::fill(colour));
+        }
+        scene.path(segments, paint);
+        arrowhead(scene, tip, direction, colour);
+    }
+
+    fn corners(&self, arrow: &Arrow) -> Vec<Point> {
+        let lane = |row| self.lane(Strip::Channel(row), arrow.net);
+        if let (Port::Channel(a, from), Port::Channel(b, to)) = (arrow.from, arrow.to)
+            && a == b
+        {
+            return vec![from, (from.0, lane(a)), (to.0, lane(a)), to];
+        }
+        let x = self.lane(self.side(arrow).0, arrow.net);
+        let to_side = |port, inset| match port {
+            Port::Column(y) => vec![(self.plan.column.end - inset, y), (x, y)],
+            Port::Channel(row, at) => vec![at, (at.0, lane(row)), (x, lane(row))],
+        };
+        to_side(arrow.from, 8.).into_iter().chain(to_side(arrow.to, 0.).into_iter().rev()).collect()
+    }
+}
+
+/// Gives each net the first lane that is free along its span. Short ones go first, so they nest.
+fn share(nets: BTreeMap<usize, (f32, f32)>, clearance: f32) -> Vec<(usize, usize)> {
+    let mut nets: Vec<_> = nets.into_iter().collect();
+    nets.sort_by(|(_, a), (_, b)| (a.1 - a.0).total_cmp(&(b.1 - b.0)));
+    let mut lanes: Vec<Vec<(f32, f32)>> = Vec::new();
+    let place = |(net, span): (usize, (f32, f32))| {
+        let is_clear = |other: &(f32, f32)| other.1 + clearance < span.0 || span.1 + clearance < other.0;
+        let lane = lanes.iter().position(|lane| lane.iter().all(is_clear)).unwrap_or(lanes.len());
+        lanes.resize(lanes.len().max(lane + 1), Vec::new());
+        lanes[lane].push(span);
+        (net, lane)
+    };
+    nets.into_iter().map(place).collect()
+}
+
+/// A stale pointer to somewhere that the picture does not show.
+fn dead_end(scene: &mut Scene, plan: &Plan, from: Port) {
+    let (start, (x, y)) = match from {
+        Port::Column(y) => ((plan.column.end - 8., y), (plan.column.end + 14., y)),
+        Port::Channel(_, (x, y)) => ((x, y), (x, y - 11.)),
+    };
+    let paint = Paint::line(Colour::Fault, 2.);
+    scene.lines(&[start, (x, y)], paint);
+    scene.lines(&[(x - 4., y - 4.), (x + 4., y + 4.)], paint);
+    scene.lines(&[(x - 4., y + 4.), (x + 4., y - 4.)], paint);
+}
+
+pub fn arrowhead(scene: &mut Scene, tip: Point, direction: Point, colour: Colour) {
+    let (base, across) = (along(tip, direction, -HEAD), (direction.1, -direction.0));
+    let corners = [tip, along(base, across, 3.8), along(base, across, -3.8)];
+    scene.lines(&corners, Paint::fill(colour));
+}
+
+fn rounded(points: &[Point], radius: f32) -> Vec<Segment> {
+    let mut segments = vec![Segment::Move(points[0])];
+    for window in points.windows(3) {
+        let (before, corner, after) = (window[0], window[1], window[2]);
+        let radius = radius.min(distance(before, corner) / 2.).min(distance(corner, after) / 2.);
+        let near = |other, share: f32| along(corner, towards(corner, other), radius * share);
+        segments.push(Segment::Line(near(before, 1.)));
+        segments.push(Segment::Curve(near(before, 0.45), near(after, 0.45), near(after, 1.)));
+    }
+    segments.extend(points.last().copied().map(Segment::Line));
+    segments
+}
+
+fn distance(a: Point, b: Point) -> f32 {
+    (a.0 - b.0).abs() + (a.1 - b.1).abs()
+}
+
+fn towards(from: Point, to: Point) -> Point {
+    let length = distance(from, to).max(0.001);
+    ((to.0 - from.0) / length, (to.1 - from.1) / length)
+}
+
+fn along(from: Point, direction: Point, length: f32) -> Point {
+    (from.0 + direction.0 * length, from.1 + direction.1 * length)
+}

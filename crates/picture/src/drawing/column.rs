@@ -1,0 +1,226 @@
+//! The column of globals and frames: a row for each slot, with its address, name and value.
+
+use fox_sim::snapshot::{Frame, PointerRole, Slot};
+
+use super::arrows::{Port, Wiring, arrowhead};
+use super::plan::ROW_HEIGHT;
+use super::rows::{Block, Row};
+use super::{Drawing, SMALL_TEXT, Side, TEXT, TITLE_HEIGHT, counted, title, word, word_size};
+use crate::changes::{Change, frame_count};
+use crate::scene::{Anchor, Area, Colour, Font, Paint, Scene};
+
+const PADDING: f32 = 7.;
+/// At the right of a value, for the dot that its arrow leaves from.
+const DOT_ROOM: f32 = 15.;
+
+impl<'a> Drawing<'a> {
+    pub(super) fn column(&self, scene: &mut Scene, wiring: &mut Wiring) {
+        let mut y = 0.;
+        if self.plan.global_rows > 0 {
+            title(scene, (0., y), "Globals", "", self.plan.column.name);
+            let mut rows = self.rows(&self.snapshot.globals, self.plan.global_rows);
+            self.order(&mut rows);
+            self.block(scene, wiring, &Block { frame: None, rows }, TITLE_HEIGHT);
+            y += TITLE_HEIGHT + self.plan.global_rows as f32 * ROW_HEIGHT + 12.;
+        }
+        self.result(scene, wiring);
+        self.stack(scene, wiring, y);
+    }
+
+    fn stack(&self, scene: &mut Scene, wiring: &mut Wiring, top: f32) {
+        let is_upright = self.options.high_addresses == Side::Top;
+        let remark = match frame_count(self.snapshot) {
+            0 => "empty".into(),
+            count => {
+                format!("{}, growing {}", counted(count, "frame"), if is_upright { "down" } else { "up" })
+            }
+        };
+        title(scene, (0., top), "Stack", &remark, self.plan.column.name + 30.);
+        let mut blocks = self.blocks();
+        let mut y = top + TITLE_HEIGHT;
+        if !is_upright {
+            blocks.reverse();
+            let rows = blocks.iter().map(|block| block.rows.len()).sum();
+            y += self.plan.stack_rows.saturating_sub(rows) as f32 * ROW_HEIGHT;
+        }
+        let mut lit = Vec::new();
+        for block in &mut blocks {
+            self.order(&mut block.rows);
+            let data = block.frame.map(|frame| ("frame", frame.depth.to_string()));
+            scene.group(data.into_iter().collect(), None, |scene| {
+                lit.extend(self.block(scene, wiring, block, y));
+            });
+            y += block.rows.len() as f32 * ROW_HEIGHT;
+        }
+        lit.into_iter().for_each(|area| word::spotlight(scene, area));
+    }
+
+    fn order(&self, rows: &mut [Row]) {
+        let address = |row: &Row| match row {
+            Row::Slot(slot) => slot.address,
+            Row::Gap(_, addresses) => addresses.start,
+        };
+        let is_falling = rows.first().map(address) >= rows.last().map(address);
+        if is_falling != (self.options.high_addresses == Side::Top) {
+            rows.reverse();
+        }
+    }
+
+    /// Yields the rows to draw attention to, which must wait until their neighbours are drawn.
+    fn block(&self, scene: &mut Scene, wiring: &mut Wiring, block: &Block, top: f32) -> Vec<Area> {
+        let columns = self.plan.column;
+        let height = block.rows.len() as f32 * ROW_HEIGHT;
+        let whole = Area::new(columns.name, top, columns.end - columns.name, height);
+        if let Some(frame) = block.frame {
+            self.frame_label(scene, frame, whole);
+        }
+        let mut lit = Vec::new();
+        for (position, row) in block.rows.iter().enumerate() {
+            let area = Area { y: top + position as f32 * ROW_HEIGHT, height: ROW_HEIGHT, ..whole };
+            let port = Port::Column(area.centre().1);
+            let addresses = match row {
+                Row::Slot(slot) => {
+                    self.slot(scene, slot, block.frame, area);
+                    wiring.leave(slot, port, self.is_lit(slot.address..slot.address + 1));
+                    let addresses = slot.address..slot.address + word_size(self.snapshot);
+                    lit.extend(self.is_lit(addresses.clone()).then_some(area));
+                    addresses
+                }
+                Row::Gap(text, addresses) => {
+                    let text = if addresses.is_empty() { text.clone() } else { format!("… {text} …") };
+                    let text = Font::Sans.run(text, Colour::Muted);
+                    scene.text(area.centre(), Anchor::Middle, TEXT - 1., [text]);
+                    addresses.clone()
+                }
+            };
+            self.tags(scene, &addresses, area.centre().1);
+            wiring.arrive(addresses, port);
+        }
+        match (block.frame, &block.rows[..]) {
+            (None, [] | [Row::Gap(..)]) => {}
+            (Some(Frame { line: None, .. }), _) => {
+                scene.rectangle(whole, Paint::line(Colour::Border, 1.6).dashed(4.));
+            }
+            _ => scene.rectangle(whole, Paint::line(Colour::Border, 1.6)),
+        }
+        lit
+    }
+
+    fn frame_label(&self, scene: &mut Scene, frame: &Frame, rows: Area) {
+        let running = self.snapshot.frames.iter().rfind(|frame| frame.line.is_some());
+        let is_running = running.is_some_and(|running| running.depth == frame.depth);
+        let (fill, ink) = match is_running {
+            true => (Colour::RunningLine, Colour::Accent),
+            false => (Colour::Panel, Colour::Ink),
+        };
+        let band = Area::new(0., rows.y + 1., self.plan.column.name, rows.height - 2.);
+        scene.rectangle(band, Paint::fill(fill));
+        let bar = if is_running { Colour::Accent } else { Colour::Faint };
+        scene.rectangle(Area { width: 3., ..band }, Paint::fill(bar));
+
+        // The label stays at the end of the frame that does not move.
+        let (width, has_two_rows) = (self.plan.column.tags - 10., rows.height > ROW_HEIGHT);
+        let y = match self.options.high_addresses {
+            Side::Top => rows.y + ROW_HEIGHT / 2.,
+            Side::Bottom => rows.bottom() - ROW_HEIGHT / 2. - if has_two_rows { 17. } else { 0. },
+        };
+        let (name, size) = Font::MonoBold.run(&frame.function, ink).squeezed(TEXT - 1., width);
+        scene.text((8., y + 1.), Anchor::Start, size, [name]);
+        if has_two_rows {
+            let place = frame.line.map_or("to be called".into(), |line| format!("line {line}"));
+            let (place, size) = Font::Sans.run(place, Colour::Muted).squeezed(SMALL_TEXT, width);
+            scene.text((8., y + 17.), Anchor::Start, size, [place]);
+        }
+    }
+
+    fn slot(&self, scene: &mut Scene, slot: &Slot, frame: Option<&Frame>, area: Area) {
+        let (columns, y) = (self.plan.column, area.centre().1);
+        let change = self.changes.of(slot, frame);
+        self.word(scene, slot, change, |scene| {
+            let address = format!("{:#01$x}", slot.address, self.room.address_digits + 2);
+            let address = Font::Mono.run(address, Colour::Muted);
+            scene.text((columns.address, y), Anchor::Start, SMALL_TEXT, [address]);
+
+            let paint = Paint::fill(word::colour(slot.role)).edged(Colour::Faint, 0.8);
+            scene.rectangle(area, paint);
+            let width = columns.value - columns.name - 2. * PADDING;
+            let (name, size) = word::name(slot).squeezed(TEXT, width);
+            scene.text((columns.name + PADDING, y), Anchor::Start, size, [name]);
+
+            let cell = Area { x: columns.value, width: columns.end - columns.value, ..area };
+            scene.rectangle(cell, Paint { fill: Some(Colour::Paper), ..paint });
+            word::shade(scene, cell, slot, change);
+            self.value(scene, slot, change, cell);
+        });
+    }
+
+    fn value(&self, scene: &mut Scene, slot: &Slot, change: Change, cell: Area) {
+        let (x, y) = (cell.x + PADDING, cell.centre().1);
+        let width = cell.width - PADDING - DOT_ROOM;
+        let (value, size) = word::value(slot).squeezed(TEXT, width);
+        let used = value.width(size) + 6.;
+        scene.text((x, y), Anchor::Start, size, [value]);
+        let fits = |run: &crate::scene::Run| used + run.width(SMALL_TEXT) <= width;
+        if slot.stale.is_some() {
+            let stale = Some(Font::SansBold.run("stale", Colour::Fault)).filter(fits);
+            scene.text((x + used, y + 0.5), Anchor::Start, SMALL_TEXT, Vec::from_iter(stale));
+        } else if let Change::Was(old) = change {
+            let old = Some(Font::Mono.run(old, Colour::Muted)).filter(fits);
+            if let Some(old) = old.filter(|old| old.text != "empty" && !word::is_unset(slot)) {
+                word::struck(scene, (x + used, y + 0.5), SMALL_TEXT, old);
+            }
+        }
+    }
+
+    /// The registers that point at a row, and their arrow.
+    fn tags(&self, scene: &mut Scene, addresses: &std::ops::Range<u32>, y: f32) {
+        let tip = self.plan.column.address - 2.;
+        let mut right = tip - 10.;
+        for role in [PointerRole::Stack, PointerRole::Frame] {
+            if let Some(pointer) = self.pointer(role).filter(|it| addresses.contains(&it.word)) {
+                let width = tag_width(pointer.register);
+                tag(scene, (right - width / 2., y), pointer.register, role);
+                right -= width + 2.;
+            }
+        }
+        if right < tip - 10. {
+            scene.lines(&[(tip - 10., y), (tip - 5., y)], Paint::line(Colour::Ink, 1.6));
+            arrowhead(scene, (tip, y), (1., 0.), Colour::Ink);
+        }
+    }
+
+    /// In the line of the column's title.
+    fn result(&self, scene: &mut Scene, wiring: &mut Wiring) {
+        let Some(result) = self.pointer(PointerRole::Result) else { return };
+        let columns = self.plan.column;
+        let cell = Area::new(columns.value, 0., columns.end - columns.value, ROW_HEIGHT);
+        let y = cell.centre().1;
+        let label = [
+            Font::Sans.run("result in ", Colour::Muted),
+            Font::MonoBold.run(result.register, Colour::Ink),
+        ];
+        scene.text((cell.x - 6., y), Anchor::End, SMALL_TEXT + 0.5, label);
+        scene.rounded(cell, 5., Paint::fill(Colour::Paper).edged(Colour::Border, 1.2));
+        let width = cell.width - PADDING - DOT_ROOM;
+        let (value, size) = Font::Mono.run(&result.value, Colour::Ink).squeezed(TEXT, width);
+        scene.text((cell.x + PADDING, y), Anchor::Start, size, [value]);
+        wiring.leave_register(result.target, Port::Column(y));
+    }
+}
+
+pub fn tag_width(register: &str) -> f32 {
+    Font::MonoBold.width(register, SMALL_TEXT) + 8.
+}
+
+/// A register's name, around `(x, y)`.
+pub fn tag(scene: &mut Scene, (x, y): (f32, f32), register: &str, role: PointerRole) {
+    let fill = match role {
+        PointerRole::Frame => Colour::ControlArrow,
+        PointerRole::Heap => Colour::Pointer,
+        _ => Colour::Ink,
+    };
+    let width = tag_width(register);
+    scene.rounded(Area::new(x - width / 2., y - 8., width, 16.), 4., Paint::fill(fill));
+    let name = Font::MonoBold.run(register, Colour::Paper);
+    scene.text((x, y - 0.5), Anchor::Middle, SMALL_TEXT, [name]);
+}

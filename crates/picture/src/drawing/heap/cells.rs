@@ -1,0 +1,135 @@
+//! Which of the heap's words get a cell, when there are too few cells for all of them.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use fox_sim::snapshot::{Object, Slot, Snapshot};
+
+use crate::drawing::room::SMALL_HEAP_WORDS;
+use crate::drawing::{Drawing, word_size};
+use crate::folding::Fold;
+
+/// The cells that an object keeps while other objects are folded away.
+const CELLS_OF_A_FOLDED_OBJECT: usize = 7;
+
+#[derive(Clone)]
+pub struct Cell<'a> {
+    /// In the machine.
+    pub addresses: Range<u32>,
+    pub content: Content<'a>,
+    pub object: Option<&'a Object>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Content<'a> {
+    Word(&'a Slot),
+    Folded,
+    Free,
+}
+
+/// An object's addresses in the machine.
+pub fn extent(snapshot: &Snapshot, object: &Object) -> Range<u32> {
+    let start = super::origin(snapshot) + object.address;
+    start..start + object.words * word_size(snapshot)
+}
+
+impl<'a> Drawing<'a> {
+    /// At most `budget` cells, in the order of their addresses.
+    pub(super) fn cells(&self, snapshot: &'a Snapshot, budget: usize) -> Vec<Cell<'a>> {
+        let size = snapshot.heap_size;
+        let is_whole = size.words <= SMALL_HEAP_WORDS && size.words as usize <= budget;
+        let (lit, roots) = (self.lit_objects(snapshot), self.near_roots(snapshot));
+        let usual = CELLS_OF_A_FOLDED_OBJECT;
+        let is_few = snapshot.heap.len() <= budget;
+        let fields_folded = (usual..=budget.max(usual)).rev().map(|cells| (usize::MAX, cells));
+        let objects_folded = (0..=budget / 2).rev().map(|objects| (objects, usual));
+        let both = (2..usual).rev().map(|cells| (0, cells));
+        let mut cells = Vec::new();
+        for (objects, most) in fields_folded.filter(|_| is_few).chain(objects_folded).chain(both) {
+            let mut notable: HashSet<_> = lit.iter().take(objects.max(1)).collect();
+            notable.extend(roots.iter().take(objects / 2));
+            let fold = Fold { first: objects / 2, last: objects.div_ceil(2), notable: usize::MAX };
+            let shown = fold.shown(&snapshot.heap, |object| notable.contains(&object.address));
+            cells = self.cells_of(snapshot, shown.map(|(_, object)| object), most, is_whole);
+            if cells.len() <= budget {
+                break;
+            }
+        }
+        cells.truncate(budget);
+        cells
+    }
+
+    fn lit_objects(&self, snapshot: &Snapshot) -> Vec<u32> {
+        let is_lit = |object: &&Object| {
+            self.is_lit(extent(snapshot, object)) || object.fields.iter().any(|it| it.stale.is_some())
+        };
+        snapshot.heap.iter().filter(is_lit).map(|object| object.address).collect()
+    }
+
+    /// The objects that the innermost frames point to, and those that a collection first moves.
+    fn near_roots(&self, snapshot: &Snapshot) -> Vec<u32> {
+        let moving = snapshot.heap.iter().find(|it| it.forward.is_some_and(|to| to != it.address));
+        let slots = snapshot.frames.iter().rev().take(4).flat_map(|frame| &frame.slots);
+        let targets = slots.filter_map(|slot| slot.target?.checked_sub(super::origin(snapshot)));
+        moving.map(|object| object.address).into_iter().chain(targets).collect()
+    }
+
+    fn cells_of(
+        &self,
+        snapshot: &'a Snapshot,
+        objects: impl Iterator<Item = &'a Object>,
+        most: usize,
+        is_whole: bool,
+    ) -> Vec<Cell<'a>> {
+        let (size, word) = (snapshot.heap_size, word_size(snapshot));
+        let other = |addresses: Range<u32>, content| {
+            (!addresses.is_empty()).then_some(Cell { addresses, content, object: None })
+        };
+        let (mut cells, mut reached) = (Vec::new(), size.start);
+        for object in objects {
+            let addresses = extent(snapshot, object);
+            cells.extend(other(reached..addresses.start, Content::Folded));
+            cells.extend(self.cells_of_object(snapshot, object, most));
+            reached = addresses.end;
+        }
+        let (top, end) = (size.start + size.used * word, size.start + size.words * word);
+        cells.extend(other(reached..top, Content::Folded));
+        reached = reached.max(top);
+        for slot in snapshot.unfinished.iter().take(most) {
+            reached = slot.address + word;
+            cells.extend(other(slot.address..reached, Content::Word(slot)));
+        }
+        let step = if is_whole { word } else { end.saturating_sub(reached).max(1) };
+        let free = (reached..end).step_by(step as usize);
+        cells.extend(free.filter_map(|start| other(start..start + step, Content::Free)));
+        cells
+    }
+
+    pub(super) fn cells_of_object(
+        &self,
+        snapshot: &Snapshot,
+        object: &'a Object,
+        most: usize,
+    ) -> Vec<Cell<'a>> {
+        let (Range { start: mut reached, end }, word) = (extent(snapshot, object), word_size(snapshot));
+        let cell = |addresses: Range<u32>, content| {
+            (!addresses.is_empty()).then_some(Cell { addresses, content, object: Some(object) })
+        };
+        let fold = if object.words as usize <= most {
+            Fold::NONE
+        } else {
+            let notable = object.fields.iter().filter(|it| self.is_notable(it)).count().min(most / 5);
+            let ends = most - 1 - 2 * notable;
+            let last = if object.fields_omitted == 0 { ends / 3 } else { 0 };
+            Fold { first: ends - last, last, notable }
+        };
+        let mut cells = Vec::new();
+        for (_, slot) in fold.shown(&object.fields, |slot| self.is_notable(slot)) {
+            cells.extend(cell(reached..slot.address, Content::Folded));
+            reached = slot.address + word;
+            cells.extend(cell(slot.address..reached, Content::Word(slot)));
+        }
+        cells.extend(cell(reached..end, Content::Folded));
+        cells
+    }
+}

@@ -1,0 +1,299 @@
+//! The heap, as rows of addressed cells. In a collection, the rows that it will become lie below.
+
+mod cells;
+pub(super) mod look;
+
+use fox_sim::snapshot::{Object, PointerRole, Snapshot};
+
+use super::arrows::{Kind, Port, Wiring, arrowhead};
+use super::plan::CAPTION_HEIGHT;
+use super::{Drawing, SMALL_TEXT, TEXT, column, counted, grouped, title, word, word_size};
+use crate::scene::{Anchor, Area, Colour, Font, Paint, Point, Scene};
+use cells::{Cell, Content, extent};
+
+/// Forward arrows that have to go round other rows, beyond which they could not be told apart.
+const MOST_LONG_FORWARDS: usize = 5;
+
+/// A cell where it is drawn.
+struct Placed<'a> {
+    cell: Cell<'a>,
+    row: usize,
+    area: Area,
+}
+
+/// Whether an address is in the heap.
+pub fn holds(snapshot: &Snapshot, address: u32) -> bool {
+    let size = snapshot.heap_size;
+    (size.start..size.start + size.words * word_size(snapshot)).contains(&address)
+}
+
+/// What the addresses of objects count from.
+fn origin(snapshot: &Snapshot) -> u32 {
+    snapshot.heap_size.start
+}
+
+/// An address in the heap, as a pointer's value shows it.
+pub fn label(snapshot: &Snapshot, address: u32) -> String {
+    format!("{:#04x}", address - origin(snapshot))
+}
+
+impl<'a> Drawing<'a> {
+    pub(super) fn heap(&self, scene: &mut Scene, wiring: &mut Wiring) {
+        let plan = &self.plan.heap;
+        if plan.rows == 0 {
+            return;
+        }
+        let size = self.snapshot.heap_size;
+        let mut remark =
+            format!("{} of {} used", grouped(size.used as usize), counted(size.words as usize, "word"));
+        if size.used > 0 && !self.options.hide_garbage {
+            remark += &format!(", {} live", grouped(size.live as usize));
+        }
+        title(scene, (plan.area.x, plan.area.y), "Heap", &remark, plan.area.width);
+
+        let placed = self.place(self.cells(self.snapshot, plan.rows * plan.per_row), 0);
+        self.objects(scene, &placed, &self.slides(&placed), |scene, part| self.captions(scene, part));
+        for each in &placed {
+            self.wire(wiring, each, Port::Channel(each.row, top_of(each.area, 0.7)));
+        }
+        self.heap_pointer(scene, &placed);
+        self.compacted(scene, wiring, &placed);
+    }
+
+    fn place(&self, cells: Vec<Cell<'a>>, first_row: usize) -> Vec<Placed<'a>> {
+        let plan = &self.plan.heap;
+        let place = |(position, cell)| {
+            let row = first_row + position / plan.per_row;
+            Placed { cell, row, area: plan.cell(row, (position % plan.per_row) as f32) }
+        };
+        cells.into_iter().enumerate().map(place).collect()
+    }
+
+    /// Draws the cells in a group for each object. `label` is given each part that is on one row.
+    fn objects(
+        &self,
+        scene: &mut Scene,
+        placed: &[Placed],
+        slides: &[(u32, Point)],
+        label: impl Fn(&mut Scene, &[Placed]),
+    ) {
+        let objects = || placed.chunk_by(|a, b| address(a) == address(b));
+        for cells in objects() {
+            let object = cells[0].cell.object;
+            let slide = slides.iter().find(|(moved, _)| Some(*moved) == address(&cells[0]));
+            let zoom = scene.zoom();
+            let data = [
+                object.map(|_| ("object", cells[0].cell.addresses.start.to_string())),
+                slide.map(|(_, (x, y))| ("slide", format!("{:.1} {:.1}", x * zoom, y * zoom))),
+            ];
+            let has_moved = object.is_some_and(|object| self.moved_from(object).is_some());
+            scene.group(data.into_iter().flatten().collect(), None, |scene| {
+                cells.iter().for_each(|each| self.cell(scene, &each.cell, each.area, has_moved));
+            });
+            parts(cells).for_each(|part| label(scene, part));
+        }
+        // Outlines come last, so that no neighbour covers them.
+        for part in objects().flat_map(parts) {
+            if let Some(object) = part[0].cell.object {
+                scene.rectangle(around(part), self.look(object).outline());
+            }
+        }
+        objects().for_each(|cells| self.spotlights(scene, cells));
+    }
+
+    fn spotlights(&self, scene: &mut Scene, cells: &[Placed]) {
+        let start = cells[0].cell.addresses.start;
+        // A step of the redirect phase concerns one field, even if that is its object's first.
+        let is_field = self.snapshot.phase == Some("redirect") && self.snapshot.focus == Some(start);
+        let is_whole = cells[0].cell.object.is_some() && self.is_lit(start..start + 1) && !is_field;
+        if is_whole {
+            parts(cells).for_each(|part| word::spotlight(scene, around(part)));
+        } else {
+            let lit = cells.iter().filter(|each| self.is_lit(each.cell.addresses.clone()));
+            lit.for_each(|each| word::spotlight(scene, each.area));
+        }
+    }
+
+    fn wire(&self, wiring: &mut Wiring, Placed { cell, row, area }: &Placed, exit: Port) {
+        wiring.arrive(cell.addresses.clone(), Port::Channel(*row, top_of(*area, 0.3)));
+        match cell.content {
+            Content::Word(slot) if cell.object.is_some_and(|it| self.look(it).is_dead()) => {
+                wiring.leave_as(slot, exit, Kind::Dead);
+            }
+            Content::Word(slot) => wiring.leave(slot, exit, self.options.lit.contains(&slot.address)),
+            Content::Folded | Content::Free => {}
+        }
+    }
+
+    fn captions(&self, scene: &mut Scene, part: &[Placed]) {
+        part.iter().for_each(|each| self.address(scene, each.area, each.cell.addresses.start));
+        let Some(object) = part[0].cell.object else { return };
+        let (look, area) = (self.look(object), around(part));
+        let (state, kind) = (look.name(), object.kind);
+        let forward = object.forward.map(|to| label(self.snapshot, origin(self.snapshot) + to));
+        let wordings = match forward {
+            Some(to) => [format!("{state} {kind}, forward {to}"), format!("forward {to}"), to],
+            None if state.is_empty() => [kind; 3].map(String::from),
+            None => [format!("{state} {kind}"), state.into(), state.into()],
+        };
+        let font = if object.marked { Font::SansBold } else { Font::Sans };
+        let fits = |text: &&String| font.width(text, SMALL_TEXT + 0.5) <= area.width - 4.;
+        let text = wordings.iter().find(fits).unwrap_or(&wordings[2]);
+        let (text, size) = font.run(text, look.ink()).squeezed(SMALL_TEXT + 0.5, area.width - 4.);
+        scene.text((area.centre().0, area.bottom() + 25.), Anchor::Middle, size, [text]);
+    }
+
+    fn address(&self, scene: &mut Scene, cell: Area, address: u32) {
+        let address = Font::Mono.run(label(self.snapshot, address), Colour::Muted);
+        scene.text((cell.centre().0, cell.bottom() + 10.), Anchor::Middle, SMALL_TEXT, [address]);
+    }
+
+    fn heap_pointer(&self, scene: &mut Scene, placed: &[Placed]) {
+        let (Some(pointer), Some(last)) = (self.pointer(PointerRole::Heap), placed.last()) else {
+            return;
+        };
+        let width = column::tag_width(pointer.register);
+        match placed.iter().find(|each| each.cell.addresses.contains(&pointer.word)) {
+            Some(Placed { area, .. }) => {
+                let (x, y) = (area.centre().0, area.bottom() + CAPTION_HEIGHT - 5.);
+                arrowhead(scene, (x, y - 14.5), (0., -1.), Colour::Pointer);
+                column::tag(scene, (x, y), pointer.register, pointer.role);
+            }
+            // The heap is full, so it points just past the end.
+            None => {
+                let (x, y) = (last.area.right() + 2., last.area.centre().1);
+                arrowhead(scene, (x, y), (-1., 0.), Colour::Pointer);
+                column::tag(scene, (x + 6.5 + width / 2., y), pointer.register, pointer.role);
+            }
+        }
+    }
+
+    /// The rows that the survivors will make, and an arrow from each to its new place.
+    fn compacted(&self, scene: &mut Scene, wiring: &mut Wiring, old: &[Placed<'a>]) {
+        let plan = &self.plan.heap;
+        let mut cells = self.cells_to_come(old);
+        cells.truncate(plan.compacted_rows * plan.per_row);
+        let new = self.place(cells, plan.rows);
+        let mut long_forwards = 0;
+        for cells in new.chunk_by(|a, b| address(a) == address(b)) {
+            cells.iter().for_each(|each| self.cell_to_come(scene, each));
+            let Some(object) = cells[0].cell.object else { continue };
+            let paint = Paint::line(Colour::Collector, 1.5).dashed(4.);
+            parts(cells).for_each(|part| scene.rectangle(around(part), paint));
+
+            let mut old_parts = old.chunk_by(|a, b| address(a) == address(b) && a.row == b.row);
+            let from = old_parts.find(|part| address(&part[0]) == Some(object.address));
+            let (Some(from), Some(to), Some(_)) = (from, parts(cells).next(), object.forward) else {
+                continue;
+            };
+            let is_long = from[0].row + 1 != to[0].row;
+            long_forwards += usize::from(is_long);
+            if !is_long
+                || long_forwards <= MOST_LONG_FORWARDS
+                || self.is_lit(extent(self.snapshot, object))
+            {
+                let start = (around(from).centre().0, from[0].area.bottom() + CAPTION_HEIGHT + 1.);
+                let end = Port::Channel(to[0].row, top_of(around(to), 0.5));
+                wiring.forward(Port::Channel(from[0].row + 1, start), end);
+            }
+        }
+        if let Some(last) = new.last() {
+            let words = Font::Sans.run("after compacting", Colour::Collector);
+            let x = last.area.right() + 10.;
+            if x + words.width(SMALL_TEXT + 0.5) <= plan.area.right() && long_forwards == 0 {
+                scene.text((x, last.area.centre().1), Anchor::Start, SMALL_TEXT + 0.5, [words]);
+            }
+        }
+    }
+
+    fn cells_to_come(&self, old: &[Placed<'a>]) -> Vec<Cell<'a>> {
+        let Some(last) = old.iter().rposition(|it| it.cell.object.is_some_and(|it| it.forward.is_some()))
+        else {
+            return Vec::new();
+        };
+        let (mut cells, mut reached) = (Vec::new(), self.snapshot.heap_size.start);
+        let is_sliding = self.snapshot.phase == Some("compact");
+        for Placed { cell, .. } in &old[..=last] {
+            let Some(object) = cell.object else { continue };
+            let has_arrived = is_sliding && !self.look(object).is_dead();
+            let Some(to) = object.forward.or(has_arrived.then_some(object.address)) else { continue };
+            let distance = object.address - to;
+            let addresses = cell.addresses.start - distance..cell.addresses.end - distance;
+            if addresses.start > reached {
+                let addresses = reached..addresses.start;
+                cells.push(Cell { addresses, content: Content::Folded, object: None });
+            }
+            reached = addresses.end;
+            cells.push(Cell { addresses, ..*cell });
+        }
+        cells
+    }
+
+    fn cell_to_come(&self, scene: &mut Scene, Placed { cell, area, .. }: &Placed) {
+        scene.rectangle(*area, Paint::line(Colour::Faint, 0.8));
+        self.address(scene, *area, cell.addresses.start);
+        match cell.content {
+            // A pointer is not right for the new rows until it has been redirected.
+            Content::Word(slot) if slot.target.is_some() && !slot.redirected => {}
+            Content::Word(slot) if slot.name == "gc" => {}
+            Content::Word(slot) => {
+                let value = Font::Mono.run(&slot.value, Colour::Muted);
+                let (value, size) = value.squeezed(TEXT, area.width - 6.);
+                scene.text(area.centre(), Anchor::Middle, size, [value]);
+            }
+            Content::Folded | Content::Free => {
+                let words = cell.addresses.len() / word_size(self.snapshot) as usize;
+                look::count(scene, *area, words, "more");
+            }
+        }
+    }
+
+    /// Where an object was in the earlier picture, if a collection has moved it since or, going
+    /// backwards, has yet to.
+    fn moved_from(&self, object: &Object) -> Option<u32> {
+        let earlier = self.picture.earlier.filter(|earlier| earlier.step == self.snapshot.step)?;
+        let from = match object.forward {
+            None if self.snapshot.phase == Some("compact") => {
+                earlier.heap.iter().find(|it| it.forward == Some(object.address))?.address
+            }
+            Some(to) if earlier.phase == Some("compact") => {
+                let is_waiting = |it: &Object| it.forward == Some(to);
+                (!earlier.heap.iter().any(is_waiting)).then_some(to)?
+            }
+            _ => return None,
+        };
+        (from != object.address).then_some(from)
+    }
+
+    /// For each object that has moved, how far its old place is from its new one.
+    fn slides(&self, placed: &[Placed]) -> Vec<(u32, Point)> {
+        let starts = placed.chunk_by(|a, b| address(a) == address(b)).map(|cells| &cells[0]);
+        let moves: Vec<_> = starts.filter_map(|it| Some((it, self.moved_from(it.cell.object?)?))).collect();
+        let Some(earlier) = self.picture.earlier.filter(|_| !moves.is_empty()) else {
+            return Vec::new();
+        };
+        let old = self.place(self.cells(earlier, self.plan.heap.rows * self.plan.heap.per_row), 0);
+        let slide = |(new, from): (&Placed, u32)| {
+            let old = old.iter().find(|it| it.cell.addresses.contains(&(origin(earlier) + from)))?;
+            Some((address(new)?, (old.area.x - new.area.x, old.area.y - new.area.y)))
+        };
+        moves.into_iter().filter_map(slide).collect()
+    }
+}
+
+/// That of the cell's object.
+fn address(placed: &Placed) -> Option<u32> {
+    placed.cell.object.map(|object| object.address)
+}
+
+fn parts<'a, 'b>(cells: &'a [Placed<'b>]) -> impl Iterator<Item = &'a [Placed<'b>]> {
+    cells.chunk_by(|a, b| a.row == b.row)
+}
+
+fn around(part: &[Placed]) -> Area {
+    Area { width: part[part.len() - 1].area.right() - part[0].area.x, ..part[0].area }
+}
+
+fn top_of(area: Area, share: f32) -> Point {
+    (area.x + area.width * share, area.y)
+}

@@ -1,0 +1,137 @@
+//! What is around the picture, and is not zoomed with it: title, sentence, legend and footer.
+
+use fox_sim::Event;
+use fox_sim::snapshot::Snapshot;
+
+use super::heap::look::Look;
+use super::{Drawing, Options, Room, grouped, word};
+use crate::scene::{Anchor, Area, Colour, Font, Paint, Scene, prose, wrap};
+
+const TITLE_TEXT: f32 = 25.;
+const SENTENCE_TEXT: f32 = 20.;
+const SENTENCE_TOP: f32 = 52.;
+const LINE_SPACING: f32 = 1.25;
+const LEGEND_TEXT: f32 = 13.;
+const LEGEND_HEIGHT: f32 = 36.;
+
+const ROLES: [(Colour, &str); 5] = [
+    (Colour::Global, "global"),
+    (Colour::Argument, "argument"),
+    (Colour::Local, "local"),
+    (Colour::Temporary, "temporary"),
+    (Colour::SavedRegister, "saved register"),
+];
+const LOOKS: [(Colour, Look); 3] =
+    [(Colour::Live, Look::Live), (Colour::Marked, Look::Marked), (Colour::Hatch, Look::Garbage)];
+
+/// What the margins leave.
+pub fn body(room: &Room, options: &Options) -> Area {
+    let (width, height) = options.size;
+    let side = if options.heading { 28. } else { 10. };
+    // Wrapping wastes the end of a line.
+    let lines = match room.sentence_width * SENTENCE_TEXT / (width - 2. * side) {
+        ..=1. => 1.,
+        ..=2.2 => 2.,
+        _ => 3.,
+    };
+    let heading = SENTENCE_TOP + lines * SENTENCE_TEXT * LINE_SPACING + 14.;
+    let top = if options.heading { heading } else { 8. };
+    Area::new(side, top, (width - 2. * side).max(100.), (height - top - LEGEND_HEIGHT).max(100.))
+}
+
+impl Drawing<'_> {
+    pub(super) fn margins(&self, scene: &mut Scene, body: Area) {
+        if self.options.heading {
+            self.title(scene, body);
+            self.sentence(scene, body);
+        }
+        let y = body.bottom() + LEGEND_HEIGHT / 2.;
+        let footer = Font::Sans.run(self.picture.footer, Colour::Muted);
+        let footer = footer.clipped(LEGEND_TEXT, body.width / 2.);
+        let width = body.width - footer.width(LEGEND_TEXT);
+        scene.text((body.right(), y), Anchor::End, LEGEND_TEXT, [footer]);
+        self.legend(scene, Area::new(body.x, y - 7., width, 14.));
+    }
+
+    fn title(&self, scene: &mut Scene, body: Area) {
+        let Snapshot { event, step, line, function, .. } = self.snapshot;
+        let colour = if *event == Event::Error { Colour::Fault } else { Colour::Ink };
+        let title = Font::SansBold.run(self.snapshot_title(), colour);
+        let (y, rest) = (31., body.width - title.width(TITLE_TEXT));
+        scene.text((body.x, y), Anchor::Start, TITLE_TEXT, [title]);
+        let step = grouped(*step as usize);
+        let place = match event {
+            Event::End => format!("step {step}"),
+            _ => format!("{function}, line {line}  ·  step {step}"),
+        };
+        let place = Font::Sans.run(place, Colour::Muted).clipped(16., rest - 24.);
+        scene.text((body.right(), y + 3.), Anchor::End, 16., [place]);
+    }
+
+    fn snapshot_title(&self) -> String {
+        let Snapshot { event, phase, instruction, .. } = self.snapshot;
+        let name = match (event, phase) {
+            (Event::GcStep, Some(phase)) => return format!("Collection: {phase}"),
+            (_, Some(phase)) => return format!("Collection: after the {phase} phase"),
+            (Event::GcStart, _) => "A collection starts",
+            (Event::Push, _) => "Push",
+            (Event::Pop, _) => "Pop",
+            (Event::Call, _) => return "Call".into(),
+            (Event::Return, _) => return "Return".into(),
+            (Event::Alloc, _) => "Allocation",
+            (Event::Line, _) => return "Next line".into(),
+            (Event::Error, _) => return "Error".into(),
+            (Event::End, _) => return "The end".into(),
+            _ => "Instruction",
+        };
+        instruction.part.map_or(name.into(), |part| format!("{name}: {part}"))
+    }
+
+    /// As large as fits above the body.
+    fn sentence(&self, scene: &mut Scene, body: Area) {
+        let (runs, height) = (prose(&self.snapshot.why, Colour::Ink), body.y - SENTENCE_TOP - 12.);
+        let most = |size: f32| (height / (size * LINE_SPACING)) as usize;
+        let sizes = [SENTENCE_TEXT, 18., 16.];
+        let fitting = sizes.into_iter().find(|&size| wrap(&runs, size, body.width).len() <= most(size));
+        let size = fitting.unwrap_or(14.);
+        let mut lines = wrap(&runs, size, body.width - fitting.map_or(size, |_| 0.));
+        if lines.len() > most(size) {
+            lines.truncate(most(size).max(1));
+            lines.last_mut().into_iter().for_each(|it| it.push(Font::Sans.run("…", Colour::Ink)));
+        }
+        for (position, line) in lines.into_iter().enumerate() {
+            let y = SENTENCE_TOP + (position as f32 + 0.5) * size * LINE_SPACING;
+            scene.text((body.x, y), Anchor::Start, size, line);
+        }
+    }
+
+    /// Explains the colours that no label does, as far as there is room.
+    fn legend(&self, scene: &mut Scene, line: Area) {
+        let (mut x, edge) = (line.x, Paint::line(Colour::Faint, 1.));
+        let mut key = |name: &str, draw: &dyn Fn(&mut Scene, Area)| {
+            let (swatch, name) = (Area { x, width: 22., ..line }, Font::Sans.run(name, Colour::Muted));
+            x += 28. + name.width(LEGEND_TEXT) + 16.;
+            if x <= line.right() {
+                draw(scene, swatch);
+                scene.text((swatch.right() + 6., line.centre().1), Anchor::Start, LEGEND_TEXT, [name]);
+            }
+        };
+        let is_used = |colour| self.room.colours.contains(&colour);
+        for (colour, name) in ROLES.into_iter().filter(|&(colour, _)| is_used(colour)) {
+            key(name, &|scene, swatch| scene.rectangle(swatch, Paint { fill: Some(colour), ..edge }));
+        }
+        let is_told = |look| !self.options.hide_garbage || look == Look::Marked;
+        for (_, look) in LOOKS.into_iter().filter(|&(it, look)| is_used(it) && is_told(look)) {
+            key(look.name(), &|scene, swatch| {
+                look.background(scene, swatch);
+                scene.rectangle(swatch, look.outline());
+            });
+        }
+        if self.picture.earlier.is_some() {
+            key("just changed", &|scene, swatch| {
+                word::changed(scene, swatch);
+                scene.rectangle(swatch, edge);
+            });
+        }
+    }
+}

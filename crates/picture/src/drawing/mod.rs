@@ -1,0 +1,172 @@
+//! A snapshot as a picture.
+//!
+//! ```text
+//! title, and one sentence                        place and step
+//! ┌ column ─────────────────┐ gutter ┌ source, output, registers ┐
+//! │ globals and frames      │ arcs,  └───────────────────────────┘
+//! │                         │ lanes    channel, for arrows
+//! └─────────────────────────┘        ┌ a row of the heap ────────┐
+//! legend                                                   footer
+//! ```
+//!
+//! Where things go depends on the [`Room`] and never on the snapshot, so they keep their place.
+//! Arrows run only in the gutter and the channels, where there is no text.
+
+mod arrows;
+mod column;
+mod heap;
+mod margins;
+mod plan;
+mod room;
+mod rows;
+mod source;
+mod syntax;
+mod word;
+
+use fox_sim::snapshot::{Pointer, PointerRole, Snapshot};
+use fox_source::SourceFile;
+
+use crate::changes::Changes;
+use crate::scene::{Anchor, Colour, Font, Point, Scene, Theme};
+use arrows::Wiring;
+use plan::Plan;
+pub use room::Room;
+
+/// The size of code and values, before the picture is zoomed to fill its page.
+const TEXT: f32 = 14.;
+const SMALL_TEXT: f32 = 11.5;
+const TITLE_HEIGHT: f32 = 28.;
+
+pub struct Picture<'a> {
+    pub snapshot: &'a Snapshot,
+    /// The one that the reader saw last. What differs from it is marked.
+    pub earlier: Option<&'a Snapshot>,
+    /// The file that the snapshot's line is in.
+    pub file: &'a SourceFile,
+    /// The program's output so far, or its end.
+    pub printed: &'a str,
+    pub room: &'a Room,
+    pub options: &'a Options,
+    pub footer: &'a str,
+}
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// In pixels. The picture is zoomed and folded to fit.
+    pub size: (f32, f32),
+    pub theme: Theme,
+    pub high_addresses: Side,
+    pub heap: HeapView,
+    /// Whether to show the source and the output.
+    pub source: bool,
+    /// Whether to show the title and the sentence.
+    pub heading: bool,
+    /// Whether to keep quiet about garbage until the collector has found it.
+    pub hide_garbage: bool,
+    /// The addresses of words and objects to draw attention to.
+    pub lit: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Top,
+    Bottom,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HeapView {
+    /// Cells in the order of their addresses.
+    Row,
+    /// Each object beside or below the one that points to it.
+    Graph,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            size: (1280., 720.),
+            theme: Theme::Light,
+            high_addresses: Side::Top,
+            heap: HeapView::Row,
+            source: true,
+            heading: true,
+            hide_garbage: false,
+            lit: Vec::new(),
+        }
+    }
+}
+
+/// A picture in the making.
+struct Drawing<'a> {
+    picture: &'a Picture<'a>,
+    snapshot: &'a Snapshot,
+    room: &'a Room,
+    options: &'a Options,
+    changes: Changes<'a>,
+    plan: Plan,
+}
+
+impl Picture<'_> {
+    pub fn svg(&self) -> String {
+        self.scene().svg(self.options.theme)
+    }
+
+    pub fn scene(&self) -> Scene {
+        let (snapshot, options) = (self.snapshot, self.options);
+        let mut room = self.room.clone();
+        room.include(snapshot);
+        room.include_printed(self.printed);
+        let body = margins::body(&room, options);
+        let plan = Plan::new(&room, options, self.file, (body.width, body.height));
+        let changes = Changes::since(self.earlier);
+        let drawing = Drawing { picture: self, snapshot, room: &room, options, changes, plan };
+
+        let mut scene = Scene::new(options.size, &snapshot.why);
+        drawing.margins(&mut scene, body);
+        scene.zoomed((body.x, body.y), drawing.plan.zoom, |scene| {
+            let mut wiring = Wiring::default();
+            drawing.source(scene);
+            drawing.column(scene, &mut wiring);
+            drawing.heap(scene, &mut wiring);
+            wiring.draw(scene, &drawing.plan);
+        });
+        scene
+    }
+}
+
+impl Drawing<'_> {
+    fn pointer(&self, role: PointerRole) -> Option<&Pointer> {
+        self.snapshot.pointers.iter().find(|pointer| pointer.role == role)
+    }
+
+    /// Whether something at these addresses is what the moment, or the reader, is concerned with.
+    fn is_lit(&self, addresses: std::ops::Range<u32>) -> bool {
+        self.snapshot.focus.iter().chain(&self.options.lit).any(|at| addresses.contains(at))
+    }
+}
+
+/// How far apart the addresses of neighbouring words are.
+fn word_size(_: &Snapshot) -> u32 {
+    4
+}
+
+fn title(scene: &mut Scene, (x, y): Point, name: &str, remark: &str, width: f32) {
+    let name = Font::SansBold.run(name, Colour::Ink);
+    let remark = Font::Sans.run(remark, Colour::Muted);
+    let (middle, indent) = (y + TITLE_HEIGHT / 2. - 2., name.width(TEXT + 1.) + 9.);
+    scene.text((x, middle), Anchor::Start, TEXT + 1., [name]);
+    let remark = remark.clipped(SMALL_TEXT + 0.5, width - indent);
+    scene.text((x + indent, middle + 1.), Anchor::Start, SMALL_TEXT + 0.5, [remark]);
+}
+
+/// With commas between the thousands.
+fn grouped(count: usize) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,129 @@
+//! The most room that any of a run's pictures needs.
+
+use std::collections::BTreeSet;
+
+use fox_sim::Event;
+use fox_sim::snapshot::{Liveness, PointerRole, Role, Slot, Snapshot};
+
+use super::{SMALL_TEXT, TEXT, heap, word, word_size};
+use crate::scene::{Colour, Font};
+
+/// A heap of up to this many words is drawn with each of its free cells.
+pub(super) const SMALL_HEAP_WORDS: u32 = 32;
+
+/// Pictures that are drawn with the same room have everything in the same place.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Room {
+    pub(super) stack_rows: usize,
+    pub(super) global_rows: usize,
+    pub(super) has_result: bool,
+    pub(super) address_digits: usize,
+    pub(super) function_width: f32,
+    pub(super) name_width: f32,
+    pub(super) value_width: f32,
+    /// Of the names of the registers that point into the stack.
+    pub(super) tag_width: f32,
+    /// Whether anything but a control link points into the column.
+    pub(super) has_inner_pointers: bool,
+    pub(super) heap_cells: usize,
+    /// The cells of the heap as a collection will leave it.
+    pub(super) compacted_cells: usize,
+    pub(super) cell_width: f32,
+    /// What the sizes of all objects are multiples of.
+    pub(super) stride: usize,
+    /// The objects that something points to.
+    pub(super) targets: usize,
+    pub(super) registers: usize,
+    pub(super) printed_lines: usize,
+    pub(super) sentence_width: f32,
+    /// The colours that the legend explains.
+    pub(super) colours: BTreeSet<Colour>,
+}
+
+impl Room {
+    pub fn include(&mut self, snapshot: &Snapshot) {
+        self.include_column(snapshot);
+        self.include_heap(snapshot);
+        if snapshot.event == Event::Instruction {
+            self.registers = self.registers.max(snapshot.registers.len());
+        }
+        let sentence = crate::scene::prose(&snapshot.why, Colour::Ink);
+        self.sentence_width = self.sentence_width.max(crate::scene::width_of(&sentence, 1.));
+    }
+
+    /// Makes room for the program's output so far.
+    pub fn include_printed(&mut self, printed: &str) {
+        let lines = printed.lines().take(super::source::OUTPUT_LINES).count();
+        self.printed_lines = self.printed_lines.max(lines);
+    }
+
+    fn include_column(&mut self, snapshot: &Snapshot) {
+        let rows = snapshot.frames.iter().map(|frame| frame.slots.len().max(1)).sum::<usize>();
+        self.stack_rows = self.stack_rows.max(rows);
+        self.global_rows = self.global_rows.max(snapshot.globals.len());
+        for frame in &snapshot.frames {
+            let width = Font::MonoBold.width(&frame.function, TEXT - 1.);
+            self.function_width = self.function_width.max(width);
+        }
+        let slots = snapshot.frames.iter().flat_map(|frame| &frame.slots).chain(&snapshot.globals);
+        slots.for_each(|slot| self.include_slot(snapshot, slot));
+        let mut tag_width = 0.;
+        for pointer in &snapshot.pointers {
+            match pointer.role {
+                PointerRole::Result => {
+                    self.has_result = true;
+                    self.value_width = self.value_width.max(Font::Mono.width(&pointer.value, TEXT));
+                }
+                PointerRole::Heap => {}
+                _ => tag_width += super::column::tag_width(pointer.register) + 2.,
+            }
+        }
+        self.tag_width = self.tag_width.max(tag_width);
+    }
+
+    fn include_slot(&mut self, snapshot: &Snapshot, slot: &Slot) {
+        self.address_digits = self.address_digits.max(slot.address.max(16).ilog(16) as usize + 1);
+        let name = word::name(slot);
+        // A temporary is named by its expression, which can bear clipping.
+        let most = if slot.role == Role::Temporary { 13. * 0.61 * TEXT } else { f32::MAX };
+        self.name_width = self.name_width.max(name.width(TEXT).min(most));
+        self.value_width = self.value_width.max(word::value(slot).width(TEXT));
+        self.colours.insert(word::colour(slot.role));
+        self.has_inner_pointers |= slot.role != Role::ControlLink
+            && slot.target.is_some_and(|at| !heap::holds(snapshot, at));
+    }
+
+    fn include_heap(&mut self, snapshot: &Snapshot) {
+        let size = snapshot.heap_size;
+        if size.used == 0 && snapshot.unfinished.is_empty() && size.words > SMALL_HEAP_WORDS {
+            return;
+        }
+        let cells = match size.words {
+            ..=SMALL_HEAP_WORDS => size.words as usize,
+            _ => size.used as usize + snapshot.unfinished.len() + 1,
+        };
+        self.heap_cells = self.heap_cells.max(cells);
+        if snapshot.event == Event::GcStart || snapshot.phase.is_some() {
+            self.compacted_cells = self.compacted_cells.max(size.live as usize);
+        }
+        let last = heap::label(snapshot, size.start + size.used * word_size(snapshot));
+        let mut width = Font::Mono.width(&last, SMALL_TEXT);
+        for object in &snapshot.heap {
+            self.stride = common_divisor(self.stride, object.words as usize);
+            let values = object.fields.iter().map(|slot| word::value(slot).width(TEXT));
+            width = values.fold(width, f32::max);
+            self.colours.insert(Colour::Live);
+            self.colours.extend(object.marked.then_some(Colour::Marked));
+            self.colours.extend((object.state == Liveness::Garbage).then_some(Colour::Hatch));
+        }
+        self.cell_width = self.cell_width.max(width);
+        let stack = snapshot.frames.iter().flat_map(|frame| &frame.slots).chain(&snapshot.globals);
+        let slots = stack.chain(snapshot.heap.iter().flat_map(|object| &object.fields));
+        let targets = slots.filter_map(|slot| slot.target).filter(|&at| heap::holds(snapshot, at));
+        self.targets = self.targets.max(targets.collect::<BTreeSet<_>>().len());
+    }
+}
+
+fn common_divisor(a: usize, b: usize) -> usize {
+    if b == 0 { a } else { common_divisor(b, a % b) }
+}

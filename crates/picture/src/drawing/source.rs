@@ -1,0 +1,301 @@
+//! The source with the running expression marked, and under it the output and the registers.
+
+use fox_sim::Event;
+use fox_source::SourceFile;
+
+use super::syntax::Highlighter;
+use super::{Drawing, Room, SMALL_TEXT, TEXT, TITLE_HEIGHT, title, word};
+use crate::scene::{Anchor, Area, Colour, Font, Paint, Scene};
+
+pub const OUTPUT_LINES: usize = 4;
+const LINE_HEIGHT: f32 = 19.5;
+const PADDING: f32 = 6.;
+const NUMBERS_WIDTH: f32 = 44.;
+const LABEL_WIDTH: f32 = 76.;
+const REGISTER_WIDTH: f32 = 132.;
+const TAB: usize = 4;
+/// A line that needs more rows than this is cut short.
+const MOST_ROWS_OF_A_LINE: usize = 4;
+/// How much of a file a plan looks at.
+const MEASURED_LINES: usize = 200;
+/// Rather than shrink to show more lines or longer ones than these, a picture scrolls and wraps.
+const WANTED_LINES: usize = 14;
+const WANTED_COLUMNS: usize = 60;
+
+/// The lengths of a file's first lines, and of the longest that is not a comment.
+#[derive(Clone, Copy, Default)]
+pub struct Extent<'a> {
+    file: Option<&'a SourceFile>,
+    widest_code: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Character {
+    glyph: char,
+    colour: Colour,
+    is_running: bool,
+}
+
+impl<'a> Extent<'a> {
+    pub fn of(file: &'a SourceFile) -> Extent<'a> {
+        let lines = file.text().lines().take(MEASURED_LINES);
+        let code = lines.filter(|line| !line.trim_start().starts_with(['/', '#', '*', ';', '!']));
+        let widest_code = code.map(|line| line.trim_end().len()).max().unwrap_or(0);
+        Extent { file: Some(file), widest_code }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.file.is_none()
+    }
+
+    pub fn least_width(self) -> f32 {
+        let columns = self.widest_code.clamp(30, WANTED_COLUMNS) as f32;
+        if self.is_empty() { 0. } else { NUMBERS_WIDTH + columns * column_width() + PADDING + 1. }
+    }
+
+    /// The rows that the file takes at this width.
+    pub fn lines(self, width: f32) -> usize {
+        let lines = self.file.iter().flat_map(|file| file.text().trim_end().lines());
+        let rows = |line: &str| {
+            let plain = line.chars().map(|glyph| (glyph, Colour::Ink));
+            if line.len() <= columns(width) { 1 } else { rows(plain, 0..0, columns(width)).len() }
+        };
+        lines.take(MEASURED_LINES).map(rows).sum()
+    }
+
+    pub fn wanted_lines(self, width: f32) -> usize {
+        self.lines(width).min(WANTED_LINES)
+    }
+}
+
+pub fn height(lines: usize) -> f32 {
+    TITLE_HEIGHT + lines as f32 * LINE_HEIGHT + 2. * PADDING
+}
+
+pub fn lines_within(room: f32) -> usize {
+    (((room - height(0) + 0.01) / LINE_HEIGHT) as usize).max(1)
+}
+
+/// Of the output and the registers.
+pub fn height_under(room: &Room, width: f32, has_source: bool) -> f32 {
+    let printed = if has_source { room.printed_lines } else { 0 };
+    strip_height(printed) + strip_height(room.registers.div_ceil(registers_in_a_line(width)))
+}
+
+fn strip_height(lines: usize) -> f32 {
+    if lines == 0 { 0. } else { lines as f32 * LINE_HEIGHT + 2. * PADDING }
+}
+
+fn registers_in_a_line(width: f32) -> usize {
+    (((width - LABEL_WIDTH) / REGISTER_WIDTH) as usize).max(1)
+}
+
+fn column_width() -> f32 {
+    Font::Mono.width("0", TEXT)
+}
+
+fn columns(width: f32) -> usize {
+    (((width - NUMBERS_WIDTH - PADDING) / column_width()) as usize).max(12)
+}
+
+impl Drawing<'_> {
+    pub(super) fn source(&self, scene: &mut Scene) {
+        let area = self.plan.source;
+        let mut y = area.bottom();
+        if self.options.source {
+            self.listing(scene, area);
+            self.output(scene, Area { y, height: strip_height(self.room.printed_lines), ..area });
+            y += strip_height(self.room.printed_lines);
+        }
+        self.registers(scene, Area { y, ..area });
+    }
+
+    fn listing(&self, scene: &mut Scene, area: Area) {
+        let file = self.picture.file;
+        let name = file.name().rsplit(['/', '\\']).next().unwrap_or("");
+        title(scene, (area.x, area.y), "Source", name, area.width);
+        let panel = Area { y: area.y + TITLE_HEIGHT, height: area.height - TITLE_HEIGHT, ..area };
+        scene.rounded(panel, 5., Paint::fill(Colour::Panel));
+        let mut y = panel.y + PADDING;
+        for (number, rows) in self.window() {
+            let height = rows.len() as f32 * LINE_HEIGHT;
+            scene.group(vec![("line", number.to_string())], None, |scene| {
+                self.line(scene, number, &rows, Area { y, height, ..panel });
+            });
+            y += height;
+        }
+    }
+
+    /// The lines that are shown. It turns half a page at a time, so that lines seldom move.
+    fn window(&self) -> Vec<(u32, Vec<Vec<Character>>)> {
+        let (file, budget) = (self.picture.file, self.plan.source_lines);
+        let last = file.line_number(file.text().trim_end().len() as u32);
+        let (running, half) = (self.snapshot.line.clamp(1, last), (budget as u32 / 2).max(1));
+        let page = running.saturating_sub(half / 2 + 1) / half * half + 1;
+        let from = page.saturating_sub(budget as u32).max(1);
+        let mut highlighter = Highlighter::new(file, file.line_span(from).start);
+        let mut lines: Vec<_> = (from..=last.min(running + budget as u32))
+            .map(|number| {
+                let text = highlighter.line(file.slice(file.line_span(number)).trim_end());
+                (number, rows(text, self.running_columns(number), columns(self.plan.source.width)))
+            })
+            .collect();
+        let rows_of = |first: u32, last: u32| -> usize {
+            let lines = &lines[(first - from) as usize..];
+            lines.iter().take((last + 1 - first) as usize).map(|(_, rows)| rows.len()).sum()
+        };
+        let mut first = page.min(running);
+        while first < running && rows_of(first, running) > budget {
+            first += 1;
+        }
+        while first > from && rows_of(first - 1, last) <= budget {
+            first -= 1;
+        }
+        lines.drain(..(first - from) as usize);
+        let mut left = budget;
+        lines.retain_mut(|(_, rows)| {
+            rows.truncate(left);
+            left -= rows.len();
+            !rows.is_empty()
+        });
+        lines
+    }
+
+    /// The characters of a line, from 0, that are part of the running expression.
+    fn running_columns(&self, number: u32) -> std::ops::Range<usize> {
+        let (line, span) = (self.snapshot.line, self.snapshot.span);
+        if self.snapshot.event == Event::End || !(line..=span.end_line).contains(&number) {
+            return 0..0;
+        }
+        let start = if number == line { span.column as usize - 1 } else { 0 };
+        start..if number == span.end_line { span.end_column as usize - 1 } else { usize::MAX }
+    }
+
+    fn line(&self, scene: &mut Scene, number: u32, rows: &[Vec<Character>], area: Area) {
+        let is_running = number == self.snapshot.line && self.snapshot.event != Event::End;
+        let fill = if is_running { Colour::RunningLine } else { Colour::Panel };
+        scene.rectangle(area, Paint::fill(fill));
+        let (x, y) = (area.x + NUMBERS_WIDTH, area.y + LINE_HEIGHT / 2.);
+        let mut label = Font::Mono.run(number.to_string(), Colour::Muted);
+        if is_running {
+            let colour = if self.snapshot.event == Event::Error { Colour::Fault } else { Colour::Accent };
+            label = Font::MonoBold.run(label.text, colour);
+            scene.lines(&[(x - 10., y - 5.), (x - 3., y), (x - 10., y + 5.)], Paint::fill(colour));
+        }
+        let (label, size) = label.squeezed(SMALL_TEXT, NUMBERS_WIDTH - 14.);
+        scene.text((x - 13., y), Anchor::End, size, [label]);
+        for (position, row) in rows.iter().enumerate() {
+            code(scene, row, (x, y + position as f32 * LINE_HEIGHT));
+        }
+    }
+
+    fn output(&self, scene: &mut Scene, area: Area) {
+        if self.room.printed_lines == 0 {
+            return;
+        }
+        let panel = strip(scene, area, "Output");
+        scene.rounded(panel, 5., Paint::line(Colour::Faint, 1.));
+        let mut lines: Vec<_> = self.picture.printed.lines().rev().take(OUTPUT_LINES + 1).collect();
+        if lines.len() > OUTPUT_LINES {
+            lines.splice(OUTPUT_LINES - 1.., ["…"]);
+        }
+        let new = self.snapshot.output.lines().count();
+        for (position, text) in lines.iter().rev().enumerate() {
+            let y = panel.y + PADDING / 2. + position as f32 * LINE_HEIGHT;
+            let line = Area::new(panel.x + 3., y, panel.width - 6., LINE_HEIGHT);
+            if lines.len() - position <= new {
+                word::changed(scene, line);
+            }
+            let text = Font::Mono.run(text, Colour::Ink).clipped(TEXT, line.width - 14.);
+            scene.text((line.x + 5., line.centre().1), Anchor::Start, TEXT, [text]);
+        }
+    }
+
+    fn registers(&self, scene: &mut Scene, area: Area) {
+        if self.room.registers == 0 {
+            return;
+        }
+        let panel = strip(scene, area, "Registers");
+        let (registers, per_line) = (&self.snapshot.registers, registers_in_a_line(area.width));
+        for (position, &(name, word)) in registers.iter().enumerate() {
+            let x = panel.x + (position % per_line) as f32 * REGISTER_WIDTH;
+            let y = panel.y + PADDING / 2. + (position / per_line) as f32 * LINE_HEIGHT;
+            let cell = Area::new(x + 36., y + 1., REGISTER_WIDTH - 42., LINE_HEIGHT - 2.);
+            let earlier = self.picture.earlier.and_then(|it| it.registers.get(position));
+            // The program counter, which comes last, always changes.
+            if earlier.is_some_and(|it| it.1 != word) && position + 1 < registers.len() {
+                word::changed(scene, cell);
+            }
+            scene.rectangle(cell, Paint::line(Colour::Faint, 0.8));
+            let (name, size) = Font::MonoBold.run(name, Colour::Ink).squeezed(TEXT - 1., 32.);
+            scene.text((cell.x - 4., cell.centre().1), Anchor::End, size, [name]);
+            let word = Font::Mono.run(format!("{word:#x}"), Colour::Ink);
+            scene.text((cell.x + 4., cell.centre().1), Anchor::Start, TEXT - 1., [word]);
+        }
+    }
+}
+
+/// Labels a strip, and yields the rest of it.
+fn strip(scene: &mut Scene, area: Area, label: &str) -> Area {
+    let top = area.y + PADDING;
+    let label = Font::SansBold.run(label, Colour::Ink);
+    scene.text((area.x, top + (PADDING + LINE_HEIGHT) / 2.), Anchor::Start, TEXT, [label]);
+    Area::new(area.x + LABEL_WIDTH, top, area.width - LABEL_WIDTH, area.height - PADDING)
+}
+
+fn code(scene: &mut Scene, row: &[Character], (x, y): (f32, f32)) {
+    let text = |part: &[Character]| part.iter().map(|each| each.glyph).collect::<String>();
+    let width = |part: &[Character]| Font::Mono.width(&text(part), TEXT);
+    let is_marked = |each: &Character| each.is_running && each.glyph != ' ';
+    if let (Some(first), Some(last)) = (row.iter().position(is_marked), row.iter().rposition(is_marked)) {
+        let (left, width) = (x + width(&row[..first]) - 1.5, width(&row[first..=last]) + 3.);
+        let mark = Area::new(left, y - LINE_HEIGHT / 2. + 0.5, width, LINE_HEIGHT - 1.);
+        scene.rounded(mark, 3., Paint::fill(Colour::Running).edged(Colour::Accent, 1.));
+    }
+    let indent = row.iter().take_while(|each| each.glyph == ' ').count();
+    let runs = row[indent..].chunk_by(|a, b| a.colour == b.colour);
+    let runs: Vec<_> = runs.map(|part| Font::Mono.run(text(part), part[0].colour)).collect();
+    scene.text((x + width(&row[..indent]), y), Anchor::Start, TEXT, runs);
+}
+
+/// Breaks a line into rows, after a space where it can. Of too many, it keeps the running ones.
+fn rows(
+    line: impl IntoIterator<Item = (char, Colour)>,
+    running: std::ops::Range<usize>,
+    columns: usize,
+) -> Vec<Vec<Character>> {
+    let blank = Character { glyph: ' ', colour: Colour::Muted, is_running: false };
+    let (mut rows, mut row, mut used) = (Vec::new(), Vec::<Character>::new(), 0);
+    let cells = |glyph| (Font::Mono.width(&String::from(glyph), TEXT) / column_width()).ceil() as usize;
+    let mut indent = None;
+    for (position, (glyph, colour)) in line.into_iter().enumerate() {
+        let (glyph, count) = if glyph == '\t' { (' ', TAB - used % TAB) } else { (glyph, 1) };
+        if glyph != ' ' {
+            let indent = *indent.get_or_insert((used + 2).min(columns / 3));
+            if used + cells(glyph) > columns {
+                let space = row.iter().rposition(|each| each.glyph == ' ');
+                let carried = row.split_off(space.filter(|&at| at > columns / 2).map_or(row.len(), |at| at + 1));
+                rows.push(std::mem::replace(&mut row, [vec![blank; indent], carried].concat()));
+                used = row.iter().map(|each| cells(each.glyph)).sum();
+            }
+        }
+        let character = Character { glyph, colour, is_running: running.contains(&position) };
+        row.extend(std::iter::repeat_n(character, count));
+        used += count * cells(glyph);
+    }
+    rows.push(row);
+    if rows.len() > MOST_ROWS_OF_A_LINE {
+        let first = rows.iter().position(|row| row.iter().any(|each| each.is_running));
+        let first = first.unwrap_or(0).saturating_sub(1).min(rows.len() - MOST_ROWS_OF_A_LINE);
+        let is_cut = first + MOST_ROWS_OF_A_LINE < rows.len();
+        rows = rows.drain(first..first + MOST_ROWS_OF_A_LINE).collect();
+        let ellipsis = Character { glyph: '…', ..blank };
+        if first > 0 {
+            rows[0][0] = ellipsis;
+        }
+        if let Some(last) = rows[MOST_ROWS_OF_A_LINE - 1].last_mut().filter(|_| is_cut) {
+            *last = ellipsis;
+        }
+    }
+    rows
+}
