@@ -6,7 +6,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 pub use fox_driver::{Language, MemoryOptions};
 
-use crate::teaching::{AsmOptions, Machine, SimulatorOptions, TraceOptions};
+use crate::teaching::{AsmOptions, DrawOptions, Machine, SimulatorOptions, TraceOptions};
 
 /// A compiler and runtime that you can see through
 #[derive(Parser)]
@@ -35,6 +35,8 @@ pub enum Command {
     Asm(AsmOptions),
     /// Print the stack and the heap at chosen moments of a run
     Trace(TraceOptions),
+    /// Draw those moments as slides: PDF, SVG or one offline page
+    Draw(DrawOptions),
 }
 
 #[derive(Args)]

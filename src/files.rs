@@ -12,6 +12,14 @@ use fox_source::{MAX_FILE_BYTES, SourceFile};
 
 const STANDARD_INPUT: &str = "-";
 
+/// Which of the formats that a command can write a file's name asks for.
+pub fn extension_among(path: &Path, known: &[&'static str]) -> Result<&'static str> {
+    known.iter().copied().find(|extension| has_extension(path, extension)).with_context(|| {
+        let (name, known) = (path.display(), known.join(", ."));
+        format!("cannot tell what to write to `{name}`: its name should end in .{known}")
+    })
+}
+
 /// Reads a program, whose language must be given or follow from its name.
 pub fn read_program(path: &Path, language: Option<Language>) -> Result<SourceFile> {
     let is_known = language.or(language_of(path)).is_some();

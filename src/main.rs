@@ -23,6 +23,7 @@ fn main() -> ExitCode {
         Command::Test(options) => test_lists::test(options),
         Command::Asm(options) => teaching::asm(options),
         Command::Trace(options) => teaching::trace(options),
+        Command::Draw(options) => teaching::draw(options),
     };
     outcome.unwrap_or_else(|error| {
         terminal::report(&error);

@@ -1,9 +1,11 @@
-//! The commands of the teaching path: `fox asm`, `fox trace`, and `fox run` on a teaching machine.
+//! The commands of the teaching path: `fox asm`, `trace`, `draw`, and `fox run` on a teaching machine.
 
+mod draw;
 mod moments;
 mod options;
 mod run;
 mod stopping;
+mod tour;
 mod trace;
 
 use std::process::ExitCode;
@@ -16,8 +18,9 @@ use fox_source::SourceFile;
 
 use crate::cli::SourceOptions;
 use crate::{files, front_end, terminal};
+pub use draw::draw;
 pub use fox_driver::{CodeOptions, LayoutName, Machine, SimulatorOptions};
-pub use options::{AsmOptions, TraceOptions};
+pub use options::{AsmOptions, DrawOptions, TraceOptions};
 pub use run::run;
 pub use stopping::DEFAULT_MAX_STEPS;
 pub use trace::trace;

@@ -12,7 +12,10 @@ use anyhow::{Result, bail, ensure};
 use fox_sim::{Event, EventSet, Executable, Selector, Within};
 use fox_source::nearest_name;
 
-pub const HELP: &str = "\
+/// `ending` is what the examples for `command` end with.
+pub fn help(command: &str, ending: &str) -> String {
+    format!(
+        "\
 Moments:
   An event       instruction, line, push, pop, call, return, alloc, error, end,
                  gc-start, gc-mark, gc-forward, gc-redirect, gc-compact (gc for these five), gc-step
@@ -22,8 +25,10 @@ Moments:
   Both           `alloc@sum`, `push@line:7`, `gc@1000..`
 
 Examples:
-  fox trace examples/lessons/slide.fox --heap 4 --at gc
-  fox trace examples/lessons/frames.fox --at push,pop";
+  fox {command} examples/lessons/slide.fox --heap 4 --at gc{ending}
+  fox {command} examples/lessons/frames.fox --at push,pop{ending}"
+    )
+}
 
 #[derive(Clone)]
 pub struct Moments {

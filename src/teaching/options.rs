@@ -1,11 +1,20 @@
 //! The options that only one command of the teaching path has.
 
-use clap::{Args, ValueEnum};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum, value_parser};
 use fox_driver::{CodeOptions, SimulatorOptions};
 use fox_machines::ia32::Syntax;
+use fox_picture::{HeapView, Side, Theme};
+use fox_sim::Settings;
 
+use super::DEFAULT_MAX_STEPS;
 use super::moments::{self, Moments};
 use crate::cli::{Format, MemoryOptions, SourceOptions};
+
+const USUAL_MOMENTS: &str = "call,return,alloc,gc,error,end";
+const PICTURE: &str = "Picture";
 
 #[derive(Args)]
 pub struct AsmOptions {
@@ -18,21 +27,25 @@ pub struct AsmOptions {
     pub code: CodeOptions,
 }
 
+/// A program, and all that decides how it runs.
 #[derive(Args)]
-#[command(after_help = moments::HELP)]
-pub struct TraceOptions {
+pub struct ProgramOptions {
     #[command(flatten)]
     pub source: SourceOptions,
     /// What `input(0)`, `input(1)`, … yield: numbers, `true` or `false`
     #[arg(value_name = "ARG", allow_negative_numbers = true)]
     pub arguments: Vec<String>,
+    #[command(flatten)]
+    pub limits: MemoryOptions,
+    #[command(flatten)]
+    pub simulator: SimulatorOptions,
+}
+
+#[derive(Args)]
+#[command(after_help = moments::help("trace", ""))]
+pub struct TraceOptions {
     /// The moments to show (see below)
-    #[arg(
-        long,
-        value_name = "MOMENT",
-        value_delimiter = ',',
-        default_value = "call,return,alloc,gc,error,end"
-    )]
+    #[arg(long, value_name = "MOMENT", value_delimiter = ',', default_value = USUAL_MOMENTS)]
     pub at: Vec<Moments>,
     /// Text to read, or one JSON object a line
     #[arg(long, default_value = "text", ignore_case = true)]
@@ -47,9 +60,94 @@ pub struct TraceOptions {
     #[arg(long)]
     pub stats: bool,
     #[command(flatten)]
-    pub limits: MemoryOptions,
+    pub program: ProgramOptions,
+}
+
+#[derive(Args)]
+#[command(after_help = moments::help("draw", " -o slides.pdf"))]
+pub struct DrawOptions {
+    /// The file to write: .pdf, .html, or .svg (numbered files, if there are several slides)
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// The moments to draw, one a slide (see below)
+    #[arg(long, value_name = "MOMENT", value_delimiter = ',', default_value = USUAL_MOMENTS)]
+    pub at: Vec<Moments>,
+    /// Leave out the moments after this many, except the run's last
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = value_parser!(u32).range(1..=5000))]
+    pub max_slides: u32,
+    /// Light or dark [default: light, but a page follows its reader's setting]
+    #[arg(long, ignore_case = true, help_heading = PICTURE)]
+    pub theme: Option<ThemeName>,
+    /// Draw the heap as objects and their pointers, not as a row of cells
+    #[arg(long, help_heading = PICTURE)]
+    pub graph: bool,
+    /// Do not show what is garbage until the collector has found out
+    #[arg(long, help_heading = PICTURE)]
+    pub hide_garbage: bool,
+    /// Leave out the source and the output
+    #[arg(long, help_heading = PICTURE)]
+    pub no_source: bool,
     #[command(flatten)]
-    pub simulator: SimulatorOptions,
+    pub stack: StackOptions,
+    #[command(flatten)]
+    pub program: ProgramOptions,
+}
+
+#[derive(Args)]
+pub struct StackOptions {
+    /// Where the stack's high addresses are
+    #[arg(long, value_name = "END", default_value = "top", ignore_case = true, help_heading = PICTURE)]
+    pub high_addresses: SideName,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ThemeName {
+    Light,
+    Dark,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SideName {
+    Top,
+    Bottom,
+}
+
+impl ProgramOptions {
+    pub fn settings(&self, command: &str) -> Result<Settings> {
+        self.simulator.code.require_teaching_machine(command)?;
+        self.simulator.settings(&self.limits, self.arguments.clone())
+    }
+
+    pub fn most_steps(&self) -> u64 {
+        self.simulator.max_steps.unwrap_or(DEFAULT_MAX_STEPS)
+    }
+}
+
+impl DrawOptions {
+    pub fn picture(&self, is_page: bool) -> fox_picture::Options {
+        let theme = match self.theme {
+            None if is_page => Theme::Page,
+            None | Some(ThemeName::Light) => Theme::Light,
+            Some(ThemeName::Dark) => Theme::Dark,
+        };
+        fox_picture::Options {
+            theme,
+            high_addresses: self.stack.side(),
+            heap: if self.graph { HeapView::Graph } else { HeapView::Row },
+            source: !self.no_source,
+            hide_garbage: self.hide_garbage,
+            ..Default::default()
+        }
+    }
+}
+
+impl StackOptions {
+    pub fn side(&self) -> Side {
+        match self.high_addresses {
+            SideName::Top => Side::Top,
+            SideName::Bottom => Side::Bottom,
+        }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -237,6 +237,11 @@ impl<'a> Run<'a> {
         Moment { event, instruction: self.state.core.processor.instruction }
     }
 
+    /// What has happened where the run stands.
+    pub fn event(&self) -> Event {
+        self.moment.event
+    }
+
     /// How many instructions have been executed.
     pub fn step(&self) -> u64 {
         self.state.core.processor.step

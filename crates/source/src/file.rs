@@ -60,6 +60,11 @@ impl SourceFile {
         &self.name
     }
 
+    /// Its name without the folders.
+    pub fn base_name(&self) -> &str {
+        self.name.rsplit('/').next().unwrap_or_default()
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use fox_sim::snapshot::{Role, Slot};
 
-use super::plan::{HEAP_MARGIN, Plan};
+use super::heap::plan::HEAP_MARGIN;
+use super::plan::Plan;
 use crate::scene::{Area, Colour, Paint, Point, Scene, Segment};
 
 const HEAD: f32 = 7.;
@@ -18,8 +19,16 @@ const LANE: f32 = 8.;
 pub enum Port {
     /// The right edge of the column, at this height.
     Column(f32),
-    /// The edge of a cell that faces a channel.
+    /// The edge of a cell that faces a channel, in the heap's units.
     Channel(usize, Point),
+}
+
+/// How an arrow leaves a word.
+#[derive(Clone, Copy)]
+pub enum Exit {
+    By(Port),
+    /// Straight to the right, to its object, which starts there.
+    Across(Point, f32),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,7 +36,6 @@ pub enum Kind {
     /// From an object that nothing reaches.
     Dead,
     Control,
-    Static,
     Pointer,
     Forward,
     Redirected,
@@ -44,7 +52,7 @@ pub struct Wiring {
 
 struct Departure {
     word: Option<u32>,
-    from: Port,
+    from: Exit,
     target: u32,
     kind: Kind,
 }
@@ -68,6 +76,15 @@ enum Strip {
     Channel(usize),
 }
 
+impl Port {
+    fn zoomed(self, zoom: f32) -> Port {
+        match self {
+            Port::Channel(row, (x, y)) => Port::Channel(row, (x * zoom, y * zoom)),
+            Port::Column(_) => self,
+        }
+    }
+}
+
 impl Kind {
     pub fn of(slot: &Slot) -> Kind {
         match slot.role {
@@ -82,7 +99,6 @@ impl Kind {
         match self {
             Kind::Dead => Paint::line(Colour::Muted, 1.).dashed(2.5),
             Kind::Control => Paint::line(Colour::ControlArrow, 1.5),
-            Kind::Static => Paint::line(Colour::StaticArrow, 1.7).dashed(4.),
             Kind::Pointer => Paint::line(Colour::Pointer, 1.7),
             Kind::Forward => Paint::line(Colour::Collector, 1.8),
             Kind::Redirected => Paint::line(Colour::Collector, 1.7).dashed(4.),
@@ -93,18 +109,18 @@ impl Kind {
 }
 
 impl Wiring {
-    pub fn leave(&mut self, slot: &Slot, from: Port, is_lit: bool) {
+    pub fn leave(&mut self, slot: &Slot, from: Exit, is_lit: bool) {
         let kind = if is_lit && slot.stale.is_none() { Kind::Lit } else { Kind::of(slot) };
         self.leave_as(slot, from, kind);
     }
 
-    pub fn leave_as(&mut self, slot: &Slot, from: Port, kind: Kind) {
+    pub fn leave_as(&mut self, slot: &Slot, from: Exit, kind: Kind) {
         let word = Some(slot.address);
         self.departures.extend(slot.target.map(|target| Departure { word, from, target, kind }));
     }
 
     pub fn leave_register(&mut self, target: Option<u32>, from: Port) {
-        let kind = Kind::Pointer;
+        let (from, kind) = (Exit::By(from), Kind::Pointer);
         self.departures.extend(target.map(|target| Departure { word: None, from, target, kind }));
     }
 
@@ -119,20 +135,30 @@ impl Wiring {
     }
 
     pub fn draw(self, scene: &mut Scene, plan: &Plan) {
-        let mut arrows = self.forwards;
+        let (mut arrows, zoom) = (self.forwards, plan.heap.zoom);
         for Departure { word, from, target, kind } in self.departures {
-            match self.arrivals.iter().position(|(addresses, _)| addresses.contains(&target)) {
-                Some(net) => arrows.push(Arrow { word, from, to: self.arrivals[net].1, net, kind }),
-                None if kind == Kind::Stale => dead_end(scene, plan, from),
-                None => {}
+            let net = self.arrivals.iter().position(|(addresses, _)| addresses.contains(&target));
+            match (from, net) {
+                (Exit::Across((x, y), end), _) => {
+                    let (start, tip) = ((x * zoom, y * zoom), (end * zoom, y * zoom));
+                    let line = rounded(&[start, (tip.0 - HEAD + 1., tip.1)], 0.);
+                    stroke(scene, word, kind, line, (tip, (1., 0.)));
+                }
+                (Exit::By(from), Some(net)) => {
+                    arrows.push(Arrow { word, from, to: self.arrivals[net].1, net, kind });
+                }
+                (Exit::By(from), None) if kind == Kind::Stale => {
+                    dead_end(scene, plan, from.zoomed(zoom))
+                }
+                (Exit::By(_), None) => {}
             }
+        }
+        for arrow in &mut arrows {
+            (arrow.from, arrow.to) = (arrow.from.zoomed(zoom), arrow.to.zoomed(zoom));
         }
         arrows.sort_by_key(|arrow| arrow.kind);
         let router = Router::new(&arrows, plan);
-        for arrow in &arrows {
-            let data = arrow.word.map(|word| ("arrow", word.to_string()));
-            scene.group(data.into_iter().collect(), None, |scene| router.draw(scene, arrow));
-        }
+        arrows.iter().for_each(|arrow| router.draw(scene, arrow));
     }
 }
 
@@ -166,7 +192,7 @@ impl<'a> Router<'a> {
         let (side, x) = self.side(arrow);
         let height = |port| match port {
             Port::Column(y) => y,
-            Port::Channel(row, _) => self.plan.heap.channel_above(row).end - 12.,
+            Port::Channel(row, _) => self.plan.heap.lanes_above(row).end * self.plan.heap.zoom,
         };
         match (arrow.from, arrow.to) {
             (Port::Column(from), Port::Column(to)) => vec![(Strip::Arcs, from, to)],
@@ -196,15 +222,15 @@ impl<'a> Router<'a> {
     fn lane(&self, strip: Strip, net: usize) -> f32 {
         let (plan, (lane, count)) = (self.plan, self.lanes[&(strip, net)]);
         let (first, last) = match strip {
-            Strip::Arcs => (plan.column.end + 17., plan.arcs - 3.),
+            Strip::Arcs => (plan.column.end + 23., plan.arcs - 3.),
             Strip::Gutter => (plan.lanes.start + 3., plan.lanes.end - 9.),
             Strip::Margin => {
                 let cells = plan.heap.cell(0, plan.heap.per_row as f32).x;
-                (cells + 8., cells + HEAP_MARGIN - 4.)
+                (cells * plan.heap.zoom + 8., (cells + HEAP_MARGIN) * plan.heap.zoom - 4.)
             }
             Strip::Channel(row) => {
-                let channel = plan.heap.channel_above(row);
-                (channel.end - HEAD - 8., channel.start + 5.)
+                let heights = plan.heap.lanes_above(row);
+                (heights.end * plan.heap.zoom, heights.start * plan.heap.zoom)
             }
         };
         let pitch = ((last - first).abs() / (count - 1).max(1) as f32).min(LANE);
@@ -212,16 +238,25 @@ impl<'a> Router<'a> {
     }
 
     fn draw(&self, scene: &mut Scene, arrow: &Arrow) {
-        let (paint, edge) = (arrow.kind.paint(), self.plan.column.end);
-        let colour = paint.stroke.unwrap_or(Colour::Ink);
+        let edge = self.plan.column.end;
         let (segments, tip, direction) = match (arrow.from, arrow.to) {
             (Port::Column(from), Port::Column(to)) => {
                 // It arrives off centre, clear of the arrow that leaves that row.
                 let (x, to) = (self.lane(Strip::Arcs, arrow.net), to + 5f32.copysign(from - to));
-                let points = [(edge - 8., from), (x, from), (x, to), (edge + HEAD - 1., to)];
-                (rounded(&points, 11.), (edge + 0.5, to), (-1., 0.))
+                let bend = ((from - to).abs() / 2.).min(34.).copysign(to - from);
+                let (start, end) = ((edge + 2., from), (edge + HEAD - 1., to));
+                let segments = vec![
+                    Segment::Move((edge - 8., from)),
+                    Segment::Line(start),
+                    Segment::Curve((x - 6., from), (x, from + bend / 3.), (x, from + bend)),
+                    Segment::Line((x, to - bend)),
+                    Segment::Curve((x, to - bend / 3.), (x - 5., to), end),
+                ];
+                (segments, (edge + 0.5, to), (-1., 0.))
             }
-            (Port::Channel(a, from), Port::Channel(b, to)) if a == b && arrow.kind == Kind::Forward => {
+            (Port::Channel(a, from), Port::Channel(b, to))
+                if a == b && arrow.kind == Kind::Forward =>
+            {
                 let (middle, end) = ((from.1 + to.1 - HEAD) / 2., (to.0, to.1 - HEAD));
                 let curve = Segment::Curve((from.0, middle + 6.), (to.0, middle - 10.), end);
                 (vec![Segment::Move(from), curve], to, (0., 1.))
@@ -235,11 +270,7 @@ impl<'a> Router<'a> {
                 (rounded(&points, CORNER), tip, direction)
             }
         };
-        if let Segment::Move((x, y)) = segments[0] {
-            scene.rounded(Area::new(x - 3., y - 3., 6., 6.), 3., Paint::fill(colour));
-        }
-        scene.path(segments, paint);
-        arrowhead(scene, tip, direction, colour);
+        stroke(scene, arrow.word, arrow.kind, segments, (tip, direction));
     }
 
     fn corners(&self, arrow: &Arrow) -> Vec<Point> {
@@ -258,13 +289,33 @@ impl<'a> Router<'a> {
     }
 }
 
+/// A dot, a line from it, and a head with its tip and direction.
+fn stroke(
+    scene: &mut Scene,
+    word: Option<u32>,
+    kind: Kind,
+    line: Vec<Segment>,
+    head: (Point, Point),
+) {
+    let colour = kind.paint().stroke.unwrap_or(Colour::Ink);
+    let data = word.map(|word| ("arrow", word.to_string()));
+    scene.group(data.into_iter().collect(), None, |scene| {
+        if let Segment::Move((x, y)) = line[0] {
+            scene.rounded(Area::new(x - 3., y - 3., 6., 6.), 3., Paint::fill(colour));
+        }
+        scene.path(line, kind.paint());
+        arrowhead(scene, head.0, head.1, colour);
+    });
+}
+
 /// Gives each net the first lane that is free along its span. Short ones go first, so they nest.
 fn share(nets: BTreeMap<usize, (f32, f32)>, clearance: f32) -> Vec<(usize, usize)> {
     let mut nets: Vec<_> = nets.into_iter().collect();
     nets.sort_by(|(_, a), (_, b)| (a.1 - a.0).total_cmp(&(b.1 - b.0)));
     let mut lanes: Vec<Vec<(f32, f32)>> = Vec::new();
     let place = |(net, span): (usize, (f32, f32))| {
-        let is_clear = |other: &(f32, f32)| other.1 + clearance < span.0 || span.1 + clearance < other.0;
+        let is_clear =
+            |other: &(f32, f32)| other.1 + clearance < span.0 || span.1 + clearance < other.0;
         let lane = lanes.iter().position(|lane| lane.iter().all(is_clear)).unwrap_or(lanes.len());
         lanes.resize(lanes.len().max(lane + 1), Vec::new());
         lanes[lane].push(span);

@@ -2,7 +2,7 @@
 
 use fox_sim::snapshot::{Frame, PointerRole, Slot};
 
-use super::arrows::{Port, Wiring, arrowhead};
+use super::arrows::{Exit, Port, Wiring, arrowhead};
 use super::plan::ROW_HEIGHT;
 use super::rows::{Block, Row};
 use super::{Drawing, SMALL_TEXT, Side, TEXT, TITLE_HEIGHT, counted, title, word, word_size};
@@ -32,7 +32,11 @@ impl<'a> Drawing<'a> {
         let remark = match frame_count(self.snapshot) {
             0 => "empty".into(),
             count => {
-                format!("{}, growing {}", counted(count, "frame"), if is_upright { "down" } else { "up" })
+                format!(
+                    "{}, growing {}",
+                    counted(count, "frame"),
+                    if is_upright { "down" } else { "up" }
+                )
             }
         };
         title(scene, (0., top), "Stack", &remark, self.plan.column.name + 30.);
@@ -81,13 +85,14 @@ impl<'a> Drawing<'a> {
             let addresses = match row {
                 Row::Slot(slot) => {
                     self.slot(scene, slot, block.frame, area);
-                    wiring.leave(slot, port, self.is_lit(slot.address..slot.address + 1));
+                    wiring.leave(slot, Exit::By(port), self.is_lit(slot.address..slot.address + 1));
                     let addresses = slot.address..slot.address + word_size(self.snapshot);
                     lit.extend(self.is_lit(addresses.clone()).then_some(area));
                     addresses
                 }
                 Row::Gap(text, addresses) => {
-                    let text = if addresses.is_empty() { text.clone() } else { format!("… {text} …") };
+                    let text =
+                        if addresses.is_empty() { text.clone() } else { format!("… {text} …") };
                     let text = Font::Sans.run(text, Colour::Muted);
                     scene.text(area.centre(), Anchor::Middle, TEXT - 1., [text]);
                     addresses.clone()

@@ -92,7 +92,8 @@ impl Drawing<'_> {
         let (runs, height) = (prose(&self.snapshot.why, Colour::Ink), body.y - SENTENCE_TOP - 12.);
         let most = |size: f32| (height / (size * LINE_SPACING)) as usize;
         let sizes = [SENTENCE_TEXT, 18., 16.];
-        let fitting = sizes.into_iter().find(|&size| wrap(&runs, size, body.width).len() <= most(size));
+        let fitting =
+            sizes.into_iter().find(|&size| wrap(&runs, size, body.width).len() <= most(size));
         let size = fitting.unwrap_or(14.);
         let mut lines = wrap(&runs, size, body.width - fitting.map_or(size, |_| 0.));
         if lines.len() > most(size) {
@@ -109,16 +110,24 @@ impl Drawing<'_> {
     fn legend(&self, scene: &mut Scene, line: Area) {
         let (mut x, edge) = (line.x, Paint::line(Colour::Faint, 1.));
         let mut key = |name: &str, draw: &dyn Fn(&mut Scene, Area)| {
-            let (swatch, name) = (Area { x, width: 22., ..line }, Font::Sans.run(name, Colour::Muted));
+            let (swatch, name) =
+                (Area { x, width: 22., ..line }, Font::Sans.run(name, Colour::Muted));
             x += 28. + name.width(LEGEND_TEXT) + 16.;
             if x <= line.right() {
                 draw(scene, swatch);
-                scene.text((swatch.right() + 6., line.centre().1), Anchor::Start, LEGEND_TEXT, [name]);
+                scene.text(
+                    (swatch.right() + 6., line.centre().1),
+                    Anchor::Start,
+                    LEGEND_TEXT,
+                    [name],
+                );
             }
         };
         let is_used = |colour| self.room.colours.contains(&colour);
         for (colour, name) in ROLES.into_iter().filter(|&(colour, _)| is_used(colour)) {
-            key(name, &|scene, swatch| scene.rectangle(swatch, Paint { fill: Some(colour), ..edge }));
+            key(name, &|scene, swatch| {
+                scene.rectangle(swatch, Paint { fill: Some(colour), ..edge })
+            });
         }
         let is_told = |look| !self.options.hide_garbage || look == Look::Marked;
         for (_, look) in LOOKS.into_iter().filter(|&(it, look)| is_used(it) && is_told(look)) {

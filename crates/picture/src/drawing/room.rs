@@ -33,6 +33,8 @@ pub struct Room {
     pub(super) stride: usize,
     /// The objects that something points to.
     pub(super) targets: usize,
+    /// The rows and the cells that the heap takes as a graph, at each of [`Room::GRAPH_WIDTHS`].
+    pub(super) graphs: [(usize, f32); 5],
     pub(super) registers: usize,
     pub(super) printed_lines: usize,
     pub(super) sentence_width: f32,
@@ -41,6 +43,8 @@ pub struct Room {
 }
 
 impl Room {
+    pub(super) const GRAPH_WIDTHS: [usize; 5] = [5, 8, 10, 13, 17];
+
     pub fn include(&mut self, snapshot: &Snapshot) {
         self.include_column(snapshot);
         self.include_heap(snapshot);
@@ -117,6 +121,11 @@ impl Room {
             self.colours.extend((object.state == Liveness::Garbage).then_some(Colour::Hatch));
         }
         self.cell_width = self.cell_width.max(width);
+        for (width, (rows, cells)) in Room::GRAPH_WIDTHS.into_iter().zip(&mut self.graphs) {
+            for node in heap::graph::arrange(snapshot, width, heap::plan::MOST_ROWS) {
+                (*rows, *cells) = ((node.row + 1).max(*rows), node.end.max(*cells));
+            }
+        }
         let stack = snapshot.frames.iter().flat_map(|frame| &frame.slots).chain(&snapshot.globals);
         let slots = stack.chain(snapshot.heap.iter().flat_map(|object| &object.fields));
         let targets = slots.filter_map(|slot| slot.target).filter(|&at| heap::holds(snapshot, at));

@@ -111,9 +111,7 @@ impl Drawing<'_> {
     }
 
     fn listing(&self, scene: &mut Scene, area: Area) {
-        let file = self.picture.file;
-        let name = file.name().rsplit(['/', '\\']).next().unwrap_or("");
-        title(scene, (area.x, area.y), "Source", name, area.width);
+        title(scene, (area.x, area.y), "Source", self.picture.file.base_name(), area.width);
         let panel = Area { y: area.y + TITLE_HEIGHT, height: area.height - TITLE_HEIGHT, ..area };
         scene.rounded(panel, 5., Paint::fill(Colour::Panel));
         let mut y = panel.y + PADDING;
@@ -178,7 +176,8 @@ impl Drawing<'_> {
         let (x, y) = (area.x + NUMBERS_WIDTH, area.y + LINE_HEIGHT / 2.);
         let mut label = Font::Mono.run(number.to_string(), Colour::Muted);
         if is_running {
-            let colour = if self.snapshot.event == Event::Error { Colour::Fault } else { Colour::Accent };
+            let colour =
+                if self.snapshot.event == Event::Error { Colour::Fault } else { Colour::Accent };
             label = Font::MonoBold.run(label.text, colour);
             scene.lines(&[(x - 10., y - 5.), (x - 3., y), (x - 10., y + 5.)], Paint::fill(colour));
         }
@@ -247,7 +246,9 @@ fn code(scene: &mut Scene, row: &[Character], (x, y): (f32, f32)) {
     let text = |part: &[Character]| part.iter().map(|each| each.glyph).collect::<String>();
     let width = |part: &[Character]| Font::Mono.width(&text(part), TEXT);
     let is_marked = |each: &Character| each.is_running && each.glyph != ' ';
-    if let (Some(first), Some(last)) = (row.iter().position(is_marked), row.iter().rposition(is_marked)) {
+    if let (Some(first), Some(last)) =
+        (row.iter().position(is_marked), row.iter().rposition(is_marked))
+    {
         let (left, width) = (x + width(&row[..first]) - 1.5, width(&row[first..=last]) + 3.);
         let mark = Area::new(left, y - LINE_HEIGHT / 2. + 0.5, width, LINE_HEIGHT - 1.);
         scene.rounded(mark, 3., Paint::fill(Colour::Running).edged(Colour::Accent, 1.));
@@ -266,7 +267,8 @@ fn rows(
 ) -> Vec<Vec<Character>> {
     let blank = Character { glyph: ' ', colour: Colour::Muted, is_running: false };
     let (mut rows, mut row, mut used) = (Vec::new(), Vec::<Character>::new(), 0);
-    let cells = |glyph| (Font::Mono.width(&String::from(glyph), TEXT) / column_width()).ceil() as usize;
+    let cells =
+        |glyph| (Font::Mono.width(&String::from(glyph), TEXT) / column_width()).ceil() as usize;
     let mut indent = None;
     for (position, (glyph, colour)) in line.into_iter().enumerate() {
         let (glyph, count) = if glyph == '\t' { (' ', TAB - used % TAB) } else { (glyph, 1) };
@@ -274,7 +276,8 @@ fn rows(
             let indent = *indent.get_or_insert((used + 2).min(columns / 3));
             if used + cells(glyph) > columns {
                 let space = row.iter().rposition(|each| each.glyph == ' ');
-                let carried = row.split_off(space.filter(|&at| at > columns / 2).map_or(row.len(), |at| at + 1));
+                let carried = row
+                    .split_off(space.filter(|&at| at > columns / 2).map_or(row.len(), |at| at + 1));
                 rows.push(std::mem::replace(&mut row, [vec![blank; indent], carried].concat()));
                 used = row.iter().map(|each| cells(each.glyph)).sum();
             }

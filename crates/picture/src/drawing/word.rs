@@ -52,7 +52,8 @@ impl Drawing<'_> {
         draw: impl FnOnce(&mut Scene),
     ) {
         let Slot { name, value, word, .. } = slot;
-        let remarks: String = crate::text::remarks(slot, change).map(|it| format!("; {it}")).collect();
+        let remarks: String =
+            crate::text::remarks(slot, change).map(|it| format!("; {it}")).collect();
         let tip = format!("{name} = {value} (the word {word:#010x}){remarks}");
         scene.group(vec![("word", slot.address.to_string())], Some(tip), draw);
     }
@@ -91,7 +92,10 @@ pub fn hatch(scene: &mut Scene, area: Area, falling: bool) {
     let lines = (1..).map(|line| line as f32 * PITCH);
     let segments = lines.take_while(|&sum| sum < area.width + area.height).flat_map(|sum| {
         let (down, along) = (sum.min(area.height), sum.min(area.width));
-        [Segment::Move((x(sum - down), area.y + down)), Segment::Line((x(along), area.y + sum - along))]
+        [
+            Segment::Move((x(sum - down), area.y + down)),
+            Segment::Line((x(along), area.y + sum - along)),
+        ]
     });
     scene.path(segments.collect(), Paint::line(Colour::Hatch, 1.2));
 }

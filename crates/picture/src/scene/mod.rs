@@ -21,12 +21,27 @@ pub struct Scene {
 pub type Point = (f32, f32);
 
 pub enum Item {
-    Box { area: Area, radius: f32, paint: Paint },
-    Path { segments: Vec<Segment>, paint: Paint },
+    Box {
+        area: Area,
+        radius: f32,
+        paint: Paint,
+    },
+    Path {
+        segments: Vec<Segment>,
+        paint: Paint,
+    },
     /// `at` is on the baseline.
-    Text { at: Point, anchor: Anchor, size: f32, runs: Vec<Run> },
+    Text {
+        at: Point,
+        anchor: Anchor,
+        size: f32,
+        runs: Vec<Run>,
+    },
     /// Starts a group, with data for a viewer and the text to show when it is pointed at.
-    Open { data: Vec<(&'static str, String)>, tip: Option<String> },
+    Open {
+        data: Vec<(&'static str, String)>,
+        tip: Option<String>,
+    },
     Close,
 }
 

@@ -61,7 +61,8 @@ impl<'a> Drawing<'a> {
 
     fn lit_objects(&self, snapshot: &Snapshot) -> Vec<u32> {
         let is_lit = |object: &&Object| {
-            self.is_lit(extent(snapshot, object)) || object.fields.iter().any(|it| it.stale.is_some())
+            self.is_lit(extent(snapshot, object))
+                || object.fields.iter().any(|it| it.stale.is_some())
         };
         snapshot.heap.iter().filter(is_lit).map(|object| object.address).collect()
     }
@@ -111,14 +112,16 @@ impl<'a> Drawing<'a> {
         object: &'a Object,
         most: usize,
     ) -> Vec<Cell<'a>> {
-        let (Range { start: mut reached, end }, word) = (extent(snapshot, object), word_size(snapshot));
+        let (Range { start: mut reached, end }, word) =
+            (extent(snapshot, object), word_size(snapshot));
         let cell = |addresses: Range<u32>, content| {
             (!addresses.is_empty()).then_some(Cell { addresses, content, object: Some(object) })
         };
         let fold = if object.words as usize <= most {
             Fold::NONE
         } else {
-            let notable = object.fields.iter().filter(|it| self.is_notable(it)).count().min(most / 5);
+            let notable =
+                object.fields.iter().filter(|it| self.is_notable(it)).count().min(most / 5);
             let ends = most - 1 - 2 * notable;
             let last = if object.fields_omitted == 0 { ends / 3 } else { 0 };
             Fold { first: ends - last, last, notable }

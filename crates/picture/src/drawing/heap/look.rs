@@ -63,7 +63,8 @@ impl Look {
 
 impl Drawing<'_> {
     pub(super) fn look(&self, object: &Object) -> Look {
-        let is_marking = self.snapshot.phase == Some("mark") && self.snapshot.event != Event::GcMark;
+        let is_marking =
+            self.snapshot.phase == Some("mark") && self.snapshot.event != Event::GcMark;
         let is_known = !self.options.hide_garbage || self.snapshot.phase.is_some() && !is_marking;
         match object.state {
             _ if object.marked => Look::Marked,
@@ -105,10 +106,16 @@ fn field(scene: &mut Scene, slot: &Slot, change: Change, area: Area, is_dead: bo
     let (x, y) = area.centre();
     let (width, above) = (area.width - 6., area.y + 10.);
     // An element's place says which it is.
-    let is_named = !(slot.role == Role::Field && slot.name.starts_with('[') || slot.name.is_empty());
+    let is_named =
+        !(slot.role == Role::Field && slot.name.starts_with('[') || slot.name.is_empty());
     let has_label = match change {
         _ if slot.stale.is_some() => {
-            scene.text((x, above), Anchor::Middle, LABEL_TEXT, [Font::SansBold.run("stale", Colour::Fault)]);
+            scene.text(
+                (x, above),
+                Anchor::Middle,
+                LABEL_TEXT,
+                [Font::SansBold.run("stale", Colour::Fault)],
+            );
             true
         }
         _ if is_named => {
@@ -133,7 +140,8 @@ fn field(scene: &mut Scene, slot: &Slot, change: Change, area: Area, is_dead: bo
 pub fn count(scene: &mut Scene, area: Area, words: usize, what: &str) {
     let (x, y) = area.centre();
     for (text, y) in [(&*grouped(words), y - 7.), (what, y + 7.)] {
-        let (text, size) = Font::Sans.run(text, Colour::Muted).squeezed(SMALL_TEXT, area.width - 4.);
+        let (text, size) =
+            Font::Sans.run(text, Colour::Muted).squeezed(SMALL_TEXT, area.width - 4.);
         scene.text((x, y), Anchor::Middle, size, [text]);
     }
 }

@@ -1,15 +1,19 @@
 //! The heap, as rows of addressed cells. In a collection, the rows that it will become lie below.
 
 mod cells;
+pub(super) mod graph;
 pub(super) mod look;
+pub(super) mod plan;
 
 use fox_sim::snapshot::{Object, PointerRole, Snapshot};
 
-use super::arrows::{Kind, Port, Wiring, arrowhead};
-use super::plan::CAPTION_HEIGHT;
-use super::{Drawing, SMALL_TEXT, TEXT, column, counted, grouped, title, word, word_size};
+use super::arrows::{Exit, Kind, Port, Wiring, arrowhead};
+use super::{
+    Drawing, HeapView, SMALL_TEXT, TEXT, column, counted, grouped, title, word, word_size,
+};
 use crate::scene::{Anchor, Area, Colour, Font, Paint, Point, Scene};
 use cells::{Cell, Content, extent};
+use plan::CAPTION_HEIGHT;
 
 /// Forward arrows that have to go round other rows, beyond which they could not be told apart.
 const MOST_LONG_FORWARDS: usize = 5;
@@ -43,18 +47,36 @@ impl<'a> Drawing<'a> {
         if plan.rows == 0 {
             return;
         }
+        let mut drawn = None;
+        scene.zoomed((0., 0.), plan.zoom, |scene| match self.options.heap {
+            HeapView::Row => self.row(scene, wiring),
+            HeapView::Graph => drawn = Some(self.graph(scene, wiring)),
+        });
         let size = self.snapshot.heap_size;
-        let mut remark =
-            format!("{} of {} used", grouped(size.used as usize), counted(size.words as usize, "word"));
+        let mut remark = format!(
+            "{} of {} used",
+            grouped(size.used as usize),
+            counted(size.words as usize, "word")
+        );
         if size.used > 0 && !self.options.hide_garbage {
             remark += &format!(", {} live", grouped(size.live as usize));
         }
+        let objects = self.snapshot.heap.len() + self.snapshot.heap_omitted;
+        if let Some(drawn) = drawn.filter(|&drawn| drawn < objects) {
+            remark += &format!("; {} not drawn", counted(objects - drawn, "object"));
+        }
         title(scene, (plan.area.x, plan.area.y), "Heap", &remark, plan.area.width);
+    }
 
+    fn row(&self, scene: &mut Scene, wiring: &mut Wiring) {
+        let plan = &self.plan.heap;
         let placed = self.place(self.cells(self.snapshot, plan.rows * plan.per_row), 0);
-        self.objects(scene, &placed, &self.slides(&placed), |scene, part| self.captions(scene, part));
+        self.objects(scene, &placed, &self.slides(&placed), |scene, part| {
+            self.captions(scene, part)
+        });
         for each in &placed {
-            self.wire(wiring, each, Port::Channel(each.row, top_of(each.area, 0.7)));
+            let port = |share| Port::Channel(each.row, top_of(each.area, share));
+            self.wire(wiring, each, port(0.3), Exit::By(port(0.7)));
         }
         self.heap_pointer(scene, &placed);
         self.compacted(scene, wiring, &placed);
@@ -104,7 +126,8 @@ impl<'a> Drawing<'a> {
     fn spotlights(&self, scene: &mut Scene, cells: &[Placed]) {
         let start = cells[0].cell.addresses.start;
         // A step of the redirect phase concerns one field, even if that is its object's first.
-        let is_field = self.snapshot.phase == Some("redirect") && self.snapshot.focus == Some(start);
+        let is_field =
+            self.snapshot.phase == Some("redirect") && self.snapshot.focus == Some(start);
         let is_whole = cells[0].cell.object.is_some() && self.is_lit(start..start + 1) && !is_field;
         if is_whole {
             parts(cells).for_each(|part| word::spotlight(scene, around(part)));
@@ -114,13 +137,15 @@ impl<'a> Drawing<'a> {
         }
     }
 
-    fn wire(&self, wiring: &mut Wiring, Placed { cell, row, area }: &Placed, exit: Port) {
-        wiring.arrive(cell.addresses.clone(), Port::Channel(*row, top_of(*area, 0.3)));
+    fn wire(&self, wiring: &mut Wiring, Placed { cell, .. }: &Placed, entry: Port, exit: Exit) {
+        wiring.arrive(cell.addresses.clone(), entry);
         match cell.content {
             Content::Word(slot) if cell.object.is_some_and(|it| self.look(it).is_dead()) => {
                 wiring.leave_as(slot, exit, Kind::Dead);
             }
-            Content::Word(slot) => wiring.leave(slot, exit, self.options.lit.contains(&slot.address)),
+            Content::Word(slot) => {
+                wiring.leave(slot, exit, self.options.lit.contains(&slot.address))
+            }
             Content::Folded | Content::Free => {}
         }
     }
@@ -183,7 +208,8 @@ impl<'a> Drawing<'a> {
 
             let mut old_parts = old.chunk_by(|a, b| address(a) == address(b) && a.row == b.row);
             let from = old_parts.find(|part| address(&part[0]) == Some(object.address));
-            let (Some(from), Some(to), Some(_)) = (from, parts(cells).next(), object.forward) else {
+            let (Some(from), Some(to), Some(_)) = (from, parts(cells).next(), object.forward)
+            else {
                 continue;
             };
             let is_long = from[0].row + 1 != to[0].row;
@@ -200,14 +226,17 @@ impl<'a> Drawing<'a> {
         if let Some(last) = new.last() {
             let words = Font::Sans.run("after compacting", Colour::Collector);
             let x = last.area.right() + 10.;
-            if x + words.width(SMALL_TEXT + 0.5) <= plan.area.right() && long_forwards == 0 {
+            if x + words.width(SMALL_TEXT + 0.5) <= plan.area.right() / plan.zoom
+                && long_forwards == 0
+            {
                 scene.text((x, last.area.centre().1), Anchor::Start, SMALL_TEXT + 0.5, [words]);
             }
         }
     }
 
     fn cells_to_come(&self, old: &[Placed<'a>]) -> Vec<Cell<'a>> {
-        let Some(last) = old.iter().rposition(|it| it.cell.object.is_some_and(|it| it.forward.is_some()))
+        let Some(last) =
+            old.iter().rposition(|it| it.cell.object.is_some_and(|it| it.forward.is_some()))
         else {
             return Vec::new();
         };
@@ -216,7 +245,9 @@ impl<'a> Drawing<'a> {
         for Placed { cell, .. } in &old[..=last] {
             let Some(object) = cell.object else { continue };
             let has_arrived = is_sliding && !self.look(object).is_dead();
-            let Some(to) = object.forward.or(has_arrived.then_some(object.address)) else { continue };
+            let Some(to) = object.forward.or(has_arrived.then_some(object.address)) else {
+                continue;
+            };
             let distance = object.address - to;
             let addresses = cell.addresses.start - distance..cell.addresses.end - distance;
             if addresses.start > reached {
@@ -268,13 +299,15 @@ impl<'a> Drawing<'a> {
     /// For each object that has moved, how far its old place is from its new one.
     fn slides(&self, placed: &[Placed]) -> Vec<(u32, Point)> {
         let starts = placed.chunk_by(|a, b| address(a) == address(b)).map(|cells| &cells[0]);
-        let moves: Vec<_> = starts.filter_map(|it| Some((it, self.moved_from(it.cell.object?)?))).collect();
+        let moves: Vec<_> =
+            starts.filter_map(|it| Some((it, self.moved_from(it.cell.object?)?))).collect();
         let Some(earlier) = self.picture.earlier.filter(|_| !moves.is_empty()) else {
             return Vec::new();
         };
         let old = self.place(self.cells(earlier, self.plan.heap.rows * self.plan.heap.per_row), 0);
         let slide = |(new, from): (&Placed, u32)| {
-            let old = old.iter().find(|it| it.cell.addresses.contains(&(origin(earlier) + from)))?;
+            let old =
+                old.iter().find(|it| it.cell.addresses.contains(&(origin(earlier) + from)))?;
             Some((address(new)?, (old.area.x - new.area.x, old.area.y - new.area.y)))
         };
         moves.into_iter().filter_map(slide).collect()

@@ -1,0 +1,198 @@
+//! The heap as boxes and pointers. A list runs to the right, and a tree hangs downwards.
+//!
+//! Objects are placed depth first from the roots, each right of all that came before it in its
+//! row, so the arrows of the spanning tree do not cross.
+
+use std::collections::{HashMap, HashSet};
+
+use fox_sim::snapshot::{Object, Snapshot};
+
+use super::cells::{Content, extent};
+use super::{Placed, around, label, top_of};
+use crate::drawing::arrows::{Exit, Port, Wiring};
+use crate::drawing::{Drawing, SMALL_TEXT};
+use crate::scene::{Anchor, Font, Scene};
+
+/// Between objects, in cells.
+const SPACE: f32 = 0.55;
+const MOST_CELLS: usize = 8;
+
+pub struct Node<'a> {
+    object: &'a Object,
+    pub row: usize,
+    /// In cells, as is `end`.
+    start: f32,
+    pub end: f32,
+}
+
+struct Arranger<'a> {
+    snapshot: &'a Snapshot,
+    width: f32,
+    most_rows: usize,
+    unplaced: HashMap<u32, &'a Object>,
+    /// Where the next object in each row may start.
+    frontier: Vec<f32>,
+    nodes: Vec<Node<'a>>,
+}
+
+/// Leaves out what does not fit. What the innermost frames reach comes first only if some must be.
+pub fn arrange(snapshot: &Snapshot, width: usize, most_rows: usize) -> Vec<Node<'_>> {
+    let slots = snapshot.globals.iter().chain(snapshot.frames.iter().flat_map(|it| &it.slots));
+    let result = snapshot.pointers.iter().filter_map(|pointer| pointer.target);
+    let mut roots: Vec<_> = slots.filter_map(|slot| slot.target).chain(result).collect();
+    let nodes = Arranger::new(snapshot, width, most_rows).all(&roots);
+    if nodes.len() == snapshot.heap.len() {
+        return nodes;
+    }
+    roots.extend(snapshot.focus);
+    roots.reverse();
+    Arranger::new(snapshot, width, most_rows).all(&roots)
+}
+
+impl<'a> Arranger<'a> {
+    fn new(snapshot: &'a Snapshot, width: usize, most_rows: usize) -> Arranger<'a> {
+        let unplaced = snapshot.heap.iter().map(|it| (extent(snapshot, it).start, it)).collect();
+        let (frontier, nodes) = (vec![0.; most_rows], Vec::new());
+        Arranger { snapshot, width: width as f32, most_rows, unplaced, frontier, nodes }
+    }
+
+    fn all(mut self, roots: &[u32]) -> Vec<Node<'a>> {
+        let objects = || self.snapshot.heap.iter().map(|it| extent(self.snapshot, it).start);
+        let fields = self.snapshot.heap.iter().flat_map(|object| &object.fields);
+        let pointed_to: HashSet<_> = fields.filter_map(|slot| slot.target).collect();
+        // What the roots do not reach starts from its heads, and then from within its cycles.
+        let heads = objects().filter(|start| !pointed_to.contains(start));
+        let starts: Vec<_> = roots.iter().copied().chain(heads).chain(objects()).collect();
+        for start in starts {
+            if let Some(object) = self.unplaced.remove(&start) {
+                let is_empty = |&row: &usize| self.frontier[row] == 0.;
+                let row = (0..self.most_rows).find(is_empty).filter(|_| self.is_crowded(object));
+                self.place(object, row.unwrap_or(0), 0.);
+            }
+        }
+        self.nodes
+    }
+
+    /// Whether what hangs from an object is better begun under all that is there than beside it.
+    fn is_crowded(&self, object: &Object) -> bool {
+        let taken = self.frontier.iter().copied().fold(0., f32::max);
+        let has_children = !self.children(object).is_empty();
+        has_children && taken > self.width / 3.
+    }
+
+    fn children(&self, object: &Object) -> Vec<(usize, u32)> {
+        let targets = object.fields.iter().take(self.cells(object)).enumerate();
+        let targets = targets.filter_map(|(position, slot)| Some((position, slot.target?)));
+        targets.filter(|(_, target)| self.unplaced.contains_key(target)).collect()
+    }
+
+    fn cells(&self, object: &Object) -> usize {
+        (object.words as usize).min(most_cells(self.width as usize))
+    }
+
+    fn place(&mut self, object: &'a Object, row: usize, least: f32) {
+        let cells = self.cells(object) as f32;
+        let start_in = |row: usize, least: f32| {
+            let start = self.frontier.get(row)?.max(least);
+            (start + cells <= self.width).then_some((row, start))
+        };
+        let later = || (row + 1..self.most_rows).find_map(|row| start_in(row, 0.));
+        let Some((row, start)) = start_in(row, least).or_else(|| start_in(row, 0.)).or_else(later)
+        else {
+            return;
+        };
+        self.frontier[row] = start + cells + SPACE;
+        let position = self.nodes.len();
+        self.nodes.push(Node { object, row, start, end: start + cells });
+
+        // Claimed now, a child is drawn under its nearest parent.
+        let targets = self.children(object);
+        let children: Vec<_> =
+            targets.iter().filter_map(|(_, at)| self.unplaced.remove(at)).collect();
+        let fields = object.fields.iter().rposition(|slot| slot.name != "padding");
+        if let ([(field, _)], [next]) = (&targets[..], &children[..])
+            && Some(*field) == fields
+        {
+            return self.place(next, row, 0.);
+        }
+        children.iter().for_each(|child| self.place(child, row + 1, start));
+        self.centre(position, &children);
+    }
+
+    /// Moves a node over the middle of its children, if nothing is in the way.
+    fn centre(&mut self, position: usize, children: &[&Object]) {
+        let Node { row, start, end, .. } = self.nodes[position];
+        let is_child = |node: &&Node| {
+            node.row == row + 1 && children.iter().any(|it| it.address == node.object.address)
+        };
+        let below: Vec<_> = self.nodes[position..].iter().filter(is_child).collect();
+        if let (Some(first), Some(last)) = (below.first(), below.last())
+            && self.frontier[row] == end + SPACE
+        {
+            let shift = ((first.start + last.end - start - end) / 2.).min(self.width - end).max(0.);
+            self.nodes[position].start += shift;
+            self.nodes[position].end += shift;
+            self.frontier[row] += shift;
+        }
+    }
+}
+
+fn most_cells(width: usize) -> usize {
+    width.clamp(2, MOST_CELLS)
+}
+
+impl<'a> Drawing<'a> {
+    /// Yields the number of objects that it has drawn.
+    pub(super) fn graph(&self, scene: &mut Scene, wiring: &mut Wiring) -> usize {
+        let plan = &self.plan.heap;
+        let nodes = arrange(self.snapshot, plan.per_row, plan.rows);
+        let mut placed = Vec::new();
+        for Node { object, row, start, .. } in &nodes {
+            let cells = self.cells_of_object(self.snapshot, object, most_cells(plan.per_row));
+            placed.extend(cells.into_iter().enumerate().map(|(position, cell)| Placed {
+                cell,
+                row: *row,
+                area: plan.cell(*row, start + position as f32),
+            }));
+        }
+        self.objects(scene, &placed, &[], |scene, part| self.heading(scene, part));
+        for (position, each) in placed.iter().enumerate() {
+            let next = placed.get(position + 1).filter(|next| {
+                let target = match each.cell.content {
+                    Content::Word(slot) => slot.target,
+                    _ => None,
+                };
+                next.row == each.row
+                    && next.area.x > each.area.right() + 1.
+                    && target == Some(next.cell.addresses.start)
+            });
+            let exit = match next {
+                Some(next) => Exit::Across((each.area.right(), each.area.centre().1), next.area.x),
+                None => Exit::By(Port::Channel(
+                    each.row + 1,
+                    (each.area.centre().0, each.area.bottom()),
+                )),
+            };
+            self.wire(wiring, each, Port::Channel(each.row, top_of(each.area, 0.15)), exit);
+        }
+        nodes.len()
+    }
+
+    /// An object's address and state, over it and right of the arrow that enters it.
+    fn heading(&self, scene: &mut Scene, part: &[Placed]) {
+        let Some(object) = part[0].cell.object else { return };
+        let (look, area) = (self.look(object), around(part));
+        let address = label(self.snapshot, part[0].cell.addresses.start);
+        let state = match object.forward {
+            Some(to) => format!("→ {}", label(self.snapshot, super::origin(self.snapshot) + to)),
+            None => look.name().into(),
+        };
+        let indent = part[0].area.width * 0.15 + 7.;
+        let width = area.width - indent + 8.;
+        let wordings = [format!("{address} {state}"), address];
+        let fits = |text: &&String| Font::Sans.width(text, SMALL_TEXT) <= width;
+        let text = Font::Sans.run(wordings.iter().find(fits).unwrap_or(&wordings[1]), look.ink());
+        let (text, size) = text.squeezed(SMALL_TEXT, width);
+        scene.text((area.x + indent, area.y - 8.), Anchor::Start, size, [text]);
+    }
+}

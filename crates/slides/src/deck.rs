@@ -1,0 +1,119 @@
+//! The moments of a run as slides, which share one layout.
+
+use fox_picture::scene::Scene;
+use fox_picture::{Options, Picture, Room, Text, Theme};
+use fox_sim::snapshot::Snapshot;
+use fox_source::{SourceFile, Sources};
+use quick_xml::escape::escape;
+
+use crate::{Pdf, html};
+
+/// More than a slide can show of the output.
+const PRINTED_BYTES: usize = 4096;
+
+pub struct Deck<'a> {
+    sources: &'a Sources,
+    options: Options,
+    slides: Vec<Slide>,
+    room: Room,
+    /// The slide before which moments were left out, if any were.
+    gap: Option<usize>,
+}
+
+struct Slide {
+    snapshot: Snapshot,
+    /// The end of the output so far.
+    printed: String,
+}
+
+impl<'a> Deck<'a> {
+    pub fn new(sources: &'a Sources, options: Options) -> Deck<'a> {
+        Deck { sources, options, slides: Vec::new(), room: Room::default(), gap: None }
+    }
+
+    pub fn add(&mut self, snapshot: Snapshot) {
+        let earlier = self.slides.last().filter(|_| snapshot.output_omitted == 0);
+        let mut printed = earlier.map_or("", |slide| &slide.printed).to_owned() + &snapshot.output;
+        printed = printed
+            [printed.ceil_char_boundary(printed.len().saturating_sub(PRINTED_BYTES))..]
+            .into();
+        self.room.include(&snapshot);
+        self.room.include_printed(&printed);
+        self.slides.push(Slide { snapshot, printed });
+    }
+
+    /// Notes that moments come next that will have no slide.
+    pub fn leave_out(&mut self) {
+        self.gap.get_or_insert(self.slides.len());
+    }
+
+    /// The step after which moments were left out.
+    pub fn left_out_after(&self) -> Option<u64> {
+        Some(self.slides.get(self.gap?.checked_sub(1)?)?.snapshot.step)
+    }
+
+    pub fn count(&self) -> usize {
+        self.slides.len()
+    }
+
+    pub fn svgs(&self) -> impl Iterator<Item = String> {
+        (0..self.count()).map(|position| self.scene(position).svg(self.options.theme))
+    }
+
+    pub fn pdf(&self) -> Result<Pdf, String> {
+        let pages = (0..self.count()).map(|position| {
+            let Snapshot { event, function, line, .. } = &self.slides[position].snapshot;
+            let bookmark = format!("{}. {} in {function}, line {line}", position + 1, event.name());
+            (self.scene(position), Some(bookmark))
+        });
+        crate::pdf(self.title(), pages, self.options.theme)
+    }
+
+    pub fn html(&self) -> String {
+        let slides: String = (0..self.count()).map(|position| self.section(position)).collect();
+        let body = include_str!("deck.html").replace("{count}", &self.count().to_string());
+        let body = format!("<h1>{}</h1>\n<main>\n{slides}</main>\n{body}", escape(self.title()));
+        let (style, script) = (include_str!("deck.css"), include_str!("deck.js"));
+        html::Page { title: self.title(), theme: self.options.theme, style, script, body: &body }
+            .to_string()
+    }
+
+    fn section(&self, position: usize) -> String {
+        let (snapshot, earlier) = (&self.slides[position].snapshot, self.earlier(position));
+        let text = Text { snapshot, earlier, file: self.file(snapshot), folded: true }.to_string();
+        let picture = self.scene(position).svg(Theme::Page);
+        let hidden = if position == 0 { "" } else { " hidden" };
+        format!(
+            "<section{hidden}>\n{picture}<pre tabindex=\"0\">{}</pre>\n</section>\n",
+            escape(text)
+        )
+    }
+
+    fn scene(&self, position: usize) -> Scene {
+        let Slide { snapshot, printed } = &self.slides[position];
+        let remark = match self.gap {
+            Some(gap) if gap == position => "moments before this one are left out  ·  ",
+            Some(gap) if gap == position + 1 => "moments after this one are left out  ·  ",
+            _ => "",
+        };
+        let footer = match self.count() {
+            1 => remark.trim_end_matches([' ', '·']).into(),
+            count => format!("{remark}{} / {count}", position + 1),
+        };
+        let (earlier, file) = (self.earlier(position), self.file(snapshot));
+        let (room, options) = (&self.room, &self.options);
+        Picture { snapshot, earlier, file, printed, room, options, footer: &footer }.scene()
+    }
+
+    fn earlier(&self, position: usize) -> Option<&Snapshot> {
+        Some(&self.slides[position.checked_sub(1)?].snapshot)
+    }
+
+    fn file(&self, _: &Snapshot) -> &SourceFile {
+        self.sources.first()
+    }
+
+    fn title(&self) -> &str {
+        self.sources.first().base_name()
+    }
+}
