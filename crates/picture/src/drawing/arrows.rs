@@ -36,6 +36,7 @@ pub enum Kind {
     /// From an object that nothing reaches.
     Dead,
     Control,
+    Static,
     Pointer,
     Forward,
     Redirected,
@@ -91,6 +92,7 @@ impl Kind {
             _ if slot.stale.is_some() => Kind::Stale,
             _ if slot.redirected => Kind::Redirected,
             Role::ControlLink => Kind::Control,
+            Role::StaticLink => Kind::Static,
             _ => Kind::Pointer,
         }
     }
@@ -99,6 +101,7 @@ impl Kind {
         match self {
             Kind::Dead => Paint::line(Colour::Muted, 1.).dashed(2.5),
             Kind::Control => Paint::line(Colour::ControlArrow, 1.5),
+            Kind::Static => Paint::line(Colour::StaticArrow, 1.8).dashed(4.),
             Kind::Pointer => Paint::line(Colour::Pointer, 1.7),
             Kind::Forward => Paint::line(Colour::Collector, 1.8),
             Kind::Redirected => Paint::line(Colour::Collector, 1.7).dashed(4.),

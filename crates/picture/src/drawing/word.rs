@@ -13,6 +13,8 @@ pub fn colour(role: Role) -> Colour {
         Role::Temporary | Role::Header => Colour::Temporary,
         Role::ReturnAddress => Colour::ReturnAddress,
         Role::ControlLink => Colour::ControlLink,
+        Role::StaticLink => Colour::StaticLink,
+        Role::SavedRegister => Colour::SavedRegister,
         Role::Global => Colour::Global,
         Role::Field => Colour::Live,
     }

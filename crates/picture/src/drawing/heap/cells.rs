@@ -34,10 +34,12 @@ pub fn extent(snapshot: &Snapshot, object: &Object) -> Range<u32> {
 }
 
 impl<'a> Drawing<'a> {
-    /// At most `budget` cells, in the order of their addresses.
-    pub(super) fn cells(&self, snapshot: &'a Snapshot, budget: usize) -> Vec<Cell<'a>> {
-        let size = snapshot.heap_size;
-        let is_whole = size.words <= SMALL_HEAP_WORDS && size.words as usize <= budget;
+    /// As many as the rows hold, in the order of their addresses.
+    pub(super) fn cells(&self, snapshot: &'a Snapshot) -> Vec<Cell<'a>> {
+        let budget = self.plan.heap.rows * self.plan.heap.per_row;
+        if self.plan.heap.is_whole && snapshot.heap_omitted == 0 {
+            return self.cells_of(snapshot, snapshot.heap.iter(), usize::MAX, true);
+        }
         let (lit, roots) = (self.lit_objects(snapshot), self.near_roots(snapshot));
         let usual = CELLS_OF_A_FOLDED_OBJECT;
         let is_few = snapshot.heap.len() <= budget;
@@ -50,12 +52,11 @@ impl<'a> Drawing<'a> {
             notable.extend(roots.iter().take(objects / 2));
             let fold = Fold { first: objects / 2, last: objects.div_ceil(2), notable: usize::MAX };
             let shown = fold.shown(&snapshot.heap, |object| notable.contains(&object.address));
-            cells = self.cells_of(snapshot, shown.map(|(_, object)| object), most, is_whole);
-            if cells.len() <= budget {
+            cells = self.cells_of(snapshot, shown.map(|(_, object)| object), most, false);
+            if self.place(&cells, 0).last().is_none_or(|last| last.row < self.plan.heap.rows) {
                 break;
             }
         }
-        cells.truncate(budget);
         cells
     }
 
@@ -86,23 +87,34 @@ impl<'a> Drawing<'a> {
         let other = |addresses: Range<u32>, content| {
             (!addresses.is_empty()).then_some(Cell { addresses, content, object: None })
         };
+        let free = |addresses: Range<u32>, step: u32| {
+            let starts = addresses.step_by(step as usize);
+            starts.filter_map(|start| other(start..start + step, Content::Free)).collect::<Vec<_>>()
+        };
+        // With every object shown, what lies between two has been vacated.
+        let between = |addresses: Range<u32>| match is_whole {
+            true => free(addresses, word),
+            false => other(addresses, Content::Folded).into_iter().collect(),
+        };
         let (mut cells, mut reached) = (Vec::new(), size.start);
         for object in objects {
             let addresses = extent(snapshot, object);
-            cells.extend(other(reached..addresses.start, Content::Folded));
+            cells.extend(between(reached..addresses.start));
             cells.extend(self.cells_of_object(snapshot, object, most));
             reached = addresses.end;
         }
         let (top, end) = (size.start + size.used * word, size.start + size.words * word);
-        cells.extend(other(reached..top, Content::Folded));
+        cells.extend(between(reached..top));
         reached = reached.max(top);
         for slot in snapshot.unfinished.iter().take(most) {
             reached = slot.address + word;
             cells.extend(other(slot.address..reached, Content::Word(slot)));
         }
-        let step = if is_whole { word } else { end.saturating_sub(reached).max(1) };
-        let free = (reached..end).step_by(step as usize);
-        cells.extend(free.filter_map(|start| other(start..start + step, Content::Free)));
+        let is_small = is_whole && size.words <= SMALL_HEAP_WORDS;
+        cells.extend(free(
+            reached..end,
+            if is_small { word } else { end.saturating_sub(reached).max(1) },
+        ));
         cells
     }
 

@@ -3,20 +3,16 @@
 mod cells;
 pub(super) mod graph;
 pub(super) mod look;
+mod moves;
 pub(super) mod plan;
 
-use fox_sim::snapshot::{Object, PointerRole, Snapshot};
+use fox_sim::snapshot::{PointerRole, Snapshot};
 
 use super::arrows::{Exit, Kind, Port, Wiring, arrowhead};
-use super::{
-    Drawing, HeapView, SMALL_TEXT, TEXT, column, counted, grouped, title, word, word_size,
-};
-use crate::scene::{Anchor, Area, Colour, Font, Paint, Point, Scene};
-use cells::{Cell, Content, extent};
+use super::{Drawing, HeapView, SMALL_TEXT, column, counted, grouped, title, word, word_size};
+use crate::scene::{Anchor, Area, Colour, Font, Point, Scene};
+use cells::{Cell, Content};
 use plan::CAPTION_HEIGHT;
-
-/// Forward arrows that have to go round other rows, beyond which they could not be told apart.
-const MOST_LONG_FORWARDS: usize = 5;
 
 /// A cell where it is drawn.
 struct Placed<'a> {
@@ -70,7 +66,8 @@ impl<'a> Drawing<'a> {
 
     fn row(&self, scene: &mut Scene, wiring: &mut Wiring) {
         let plan = &self.plan.heap;
-        let placed = self.place(self.cells(self.snapshot, plan.rows * plan.per_row), 0);
+        let mut placed = self.place(&self.cells(self.snapshot), 0);
+        placed.retain(|each| each.row < plan.rows);
         self.objects(scene, &placed, &self.slides(&placed), |scene, part| {
             self.captions(scene, part)
         });
@@ -82,13 +79,23 @@ impl<'a> Drawing<'a> {
         self.compacted(scene, wiring, &placed);
     }
 
-    fn place(&self, cells: Vec<Cell<'a>>, first_row: usize) -> Vec<Placed<'a>> {
-        let plan = &self.plan.heap;
-        let place = |(position, cell)| {
-            let row = first_row + position / plan.per_row;
-            Placed { cell, row, area: plan.cell(row, (position % plan.per_row) as f32) }
-        };
-        cells.into_iter().enumerate().map(place).collect()
+    /// In a whole heap each address has its own place. In a folded one, rows end between objects.
+    fn place(&self, cells: &[Cell<'a>], first_row: usize) -> Vec<Placed<'a>> {
+        let (plan, mut placed, mut next) = (&self.plan.heap, Vec::new(), 0);
+        let object = |cell: &Cell| cell.object.map(|object| object.address);
+        for cells in cells.chunk_by(|a, b| object(a) == object(b) && a.object.is_some()) {
+            let is_split = next % plan.per_row + cells.len() > plan.per_row;
+            if is_split && !plan.is_whole && cells.len() <= plan.per_row {
+                next = next.next_multiple_of(plan.per_row);
+            }
+            for cell in cells {
+                let row = first_row + next / plan.per_row;
+                let area = plan.cell(row, (next % plan.per_row) as f32);
+                placed.push(Placed { cell: cell.clone(), row, area });
+                next += 1;
+            }
+        }
+        placed
     }
 
     /// Draws the cells in a group for each object. `label` is given each part that is on one row.
@@ -191,126 +198,6 @@ impl<'a> Drawing<'a> {
                 column::tag(scene, (x + 6.5 + width / 2., y), pointer.register, pointer.role);
             }
         }
-    }
-
-    /// The rows that the survivors will make, and an arrow from each to its new place.
-    fn compacted(&self, scene: &mut Scene, wiring: &mut Wiring, old: &[Placed<'a>]) {
-        let plan = &self.plan.heap;
-        let mut cells = self.cells_to_come(old);
-        cells.truncate(plan.compacted_rows * plan.per_row);
-        let new = self.place(cells, plan.rows);
-        let mut long_forwards = 0;
-        for cells in new.chunk_by(|a, b| address(a) == address(b)) {
-            cells.iter().for_each(|each| self.cell_to_come(scene, each));
-            let Some(object) = cells[0].cell.object else { continue };
-            let paint = Paint::line(Colour::Collector, 1.5).dashed(4.);
-            parts(cells).for_each(|part| scene.rectangle(around(part), paint));
-
-            let mut old_parts = old.chunk_by(|a, b| address(a) == address(b) && a.row == b.row);
-            let from = old_parts.find(|part| address(&part[0]) == Some(object.address));
-            let (Some(from), Some(to), Some(_)) = (from, parts(cells).next(), object.forward)
-            else {
-                continue;
-            };
-            let is_long = from[0].row + 1 != to[0].row;
-            long_forwards += usize::from(is_long);
-            if !is_long
-                || long_forwards <= MOST_LONG_FORWARDS
-                || self.is_lit(extent(self.snapshot, object))
-            {
-                let start = (around(from).centre().0, from[0].area.bottom() + CAPTION_HEIGHT + 1.);
-                let end = Port::Channel(to[0].row, top_of(around(to), 0.5));
-                wiring.forward(Port::Channel(from[0].row + 1, start), end);
-            }
-        }
-        if let Some(last) = new.last() {
-            let words = Font::Sans.run("after compacting", Colour::Collector);
-            let x = last.area.right() + 10.;
-            if x + words.width(SMALL_TEXT + 0.5) <= plan.area.right() / plan.zoom
-                && long_forwards == 0
-            {
-                scene.text((x, last.area.centre().1), Anchor::Start, SMALL_TEXT + 0.5, [words]);
-            }
-        }
-    }
-
-    fn cells_to_come(&self, old: &[Placed<'a>]) -> Vec<Cell<'a>> {
-        let Some(last) =
-            old.iter().rposition(|it| it.cell.object.is_some_and(|it| it.forward.is_some()))
-        else {
-            return Vec::new();
-        };
-        let (mut cells, mut reached) = (Vec::new(), self.snapshot.heap_size.start);
-        let is_sliding = self.snapshot.phase == Some("compact");
-        for Placed { cell, .. } in &old[..=last] {
-            let Some(object) = cell.object else { continue };
-            let has_arrived = is_sliding && !self.look(object).is_dead();
-            let Some(to) = object.forward.or(has_arrived.then_some(object.address)) else {
-                continue;
-            };
-            let distance = object.address - to;
-            let addresses = cell.addresses.start - distance..cell.addresses.end - distance;
-            if addresses.start > reached {
-                let addresses = reached..addresses.start;
-                cells.push(Cell { addresses, content: Content::Folded, object: None });
-            }
-            reached = addresses.end;
-            cells.push(Cell { addresses, ..*cell });
-        }
-        cells
-    }
-
-    fn cell_to_come(&self, scene: &mut Scene, Placed { cell, area, .. }: &Placed) {
-        scene.rectangle(*area, Paint::line(Colour::Faint, 0.8));
-        self.address(scene, *area, cell.addresses.start);
-        match cell.content {
-            // A pointer is not right for the new rows until it has been redirected.
-            Content::Word(slot) if slot.target.is_some() && !slot.redirected => {}
-            Content::Word(slot) if slot.name == "gc" => {}
-            Content::Word(slot) => {
-                let value = Font::Mono.run(&slot.value, Colour::Muted);
-                let (value, size) = value.squeezed(TEXT, area.width - 6.);
-                scene.text(area.centre(), Anchor::Middle, size, [value]);
-            }
-            Content::Folded | Content::Free => {
-                let words = cell.addresses.len() / word_size(self.snapshot) as usize;
-                look::count(scene, *area, words, "more");
-            }
-        }
-    }
-
-    /// Where an object was in the earlier picture, if a collection has moved it since or, going
-    /// backwards, has yet to.
-    fn moved_from(&self, object: &Object) -> Option<u32> {
-        let earlier = self.picture.earlier.filter(|earlier| earlier.step == self.snapshot.step)?;
-        let from = match object.forward {
-            None if self.snapshot.phase == Some("compact") => {
-                earlier.heap.iter().find(|it| it.forward == Some(object.address))?.address
-            }
-            Some(to) if earlier.phase == Some("compact") => {
-                let is_waiting = |it: &Object| it.forward == Some(to);
-                (!earlier.heap.iter().any(is_waiting)).then_some(to)?
-            }
-            _ => return None,
-        };
-        (from != object.address).then_some(from)
-    }
-
-    /// For each object that has moved, how far its old place is from its new one.
-    fn slides(&self, placed: &[Placed]) -> Vec<(u32, Point)> {
-        let starts = placed.chunk_by(|a, b| address(a) == address(b)).map(|cells| &cells[0]);
-        let moves: Vec<_> =
-            starts.filter_map(|it| Some((it, self.moved_from(it.cell.object?)?))).collect();
-        let Some(earlier) = self.picture.earlier.filter(|_| !moves.is_empty()) else {
-            return Vec::new();
-        };
-        let old = self.place(self.cells(earlier, self.plan.heap.rows * self.plan.heap.per_row), 0);
-        let slide = |(new, from): (&Placed, u32)| {
-            let old =
-                old.iter().find(|it| it.cell.addresses.contains(&(origin(earlier) + from)))?;
-            Some((address(new)?, (old.area.x - new.area.x, old.area.y - new.area.y)))
-        };
-        moves.into_iter().filter_map(slide).collect()
     }
 }
 
