@@ -81,7 +81,8 @@ impl Generator {
         let step = self.recursive_step(&function.result, calls, calls_twice, depth);
         let test = self.pick(["<= 0", "== 0", "< 1"]);
         let parameters = [&[fuel.clone()][..], &parameters].concat().join(", ");
-        format!("def {name}({parameters}):\n  if {fuel} {test}: {base}\n  else: {step}\n")
+        let first = if self.one_in(6) { format!("print({fuel}); ") } else { String::new() };
+        format!("def {name}({parameters}):\n  {first}if {fuel} {test}: {base}\n  else: {step}\n")
     }
 
     /// Uses the recursive calls in one of the shapes that the optimiser treats specially.

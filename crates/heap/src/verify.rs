@@ -20,6 +20,15 @@ pub fn verify(
         if object.length > (space.end - object.address) / WORD_BYTES || object.end() > space.end {
             return Err(format!("the object at {:#x} runs past the heap's end", object.address));
         }
+        // Cards and the last pass of a collection go word by word, padding included.
+        if word_addresses(object.fields().end..object.end())
+            .any(|at| value::is_pointer(memory.load(at)))
+        {
+            return Err(format!(
+                "the padding of the object at {:#x} looks like a pointer",
+                object.address
+            ));
+        }
         starts[index(object.address)] = true;
     }
 

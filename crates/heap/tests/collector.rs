@@ -222,5 +222,7 @@ fn the_verifier_finds_stray_pointers() {
     };
     assert_eq!(with(pair.pointer(), pair.pointer()), Ok(()));
     assert_eq!(with(0x11, 0), Err("the field at 0xc holds 0x11, which points to no object".into()));
+    let padded = Words { layout: Layout::Compact, words: vec![0b011, value::POISON] };
+    assert!(verify(&padded, 0..8, 0..0, []).is_err_and(|finding| finding.contains("padding")));
     assert_eq!(with(0, 0xD), Err("a root holds 0xd, which points to no object".into()));
 }
