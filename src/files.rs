@@ -1,8 +1,7 @@
 //! Reading what the user names, and writing so that a failure loses nothing.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -81,6 +80,7 @@ pub fn protect_sources(input: &Path, output: &Path) -> Result<()> {
 }
 
 /// Replaces the file whole or not at all. `mode` is subject to the umask.
+#[cfg_attr(not(unix), expect(unused_variables, unused_mut))]
 pub fn write_whole(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
     let write = || -> io::Result<()> {
         // A link stays a link, and a device such as /dev/null stays a device.
@@ -90,9 +90,10 @@ pub fn write_whole(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
         }
         let folder = target.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
         fs::metadata(folder)?;
-        let mut draft = tempfile::Builder::new()
-            .permissions(Permissions::from_mode(mode))
-            .tempfile_in(folder)?;
+        let mut draft = tempfile::Builder::new();
+        #[cfg(unix)]
+        draft.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
+        let mut draft = draft.tempfile_in(folder)?;
         draft.as_file_mut().write_all(bytes)?;
         draft.persist(target).map(drop).map_err(|failed| failed.error)
     };

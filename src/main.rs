@@ -32,7 +32,8 @@ fn main() -> ExitCode {
 }
 
 fn run(options: RunOptions) -> anyhow::Result<ExitCode> {
-    if options.simulator.is_chosen()? || options.least_heap {
+    let falls_back = fox_native::runner().is_none() && options.simulator.code.machine.is_none();
+    if options.simulator.is_chosen()? || options.least_heap || falls_back {
         teaching::run(options)
     } else {
         native::run(options)

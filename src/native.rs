@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
-use fox_native::{Image, Settings};
+use anyhow::{Context, Result, ensure};
+use fox_native::{Image, Runner, Settings};
 use fox_optimise::{PIPELINE, UNOPTIMISED, ssa};
 use fox_source::SourceFile;
 
@@ -13,11 +13,12 @@ use crate::teaching::Machine;
 use crate::{files, front_end, terminal};
 
 pub fn run(options: RunOptions) -> Result<ExitCode> {
+    let runner = runner()?;
     let file = files::read_program(&options.source.file, options.source.language)?;
     let Some((image, time)) = compile(&file, &options.native, &options.reports)? else {
         return Ok(ExitCode::FAILURE);
     };
-    fox_native::run(image, options.arguments, options.reports.stats.then_some(time))
+    runner(image, options.arguments, options.reports.stats.then_some(time))
 }
 
 pub fn build(options: BuildOptions) -> Result<ExitCode> {
@@ -25,6 +26,7 @@ pub fn build(options: BuildOptions) -> Result<ExitCode> {
         options.machine.is_none_or(|machine| machine == Machine::Native),
         "only native code can be built: `fox asm` prints a teaching machine's assembly"
     );
+    runner()?;
     files::protect_sources(&options.source.file, &options.output)?;
     let file = files::read_program(&options.source.file, options.source.language)?;
     let Some((image, time)) = compile(&file, &options.native, &options.reports)? else {
@@ -38,6 +40,11 @@ pub fn build(options: BuildOptions) -> Result<ExitCode> {
         ));
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn runner() -> Result<Runner> {
+    fox_native::runner()
+        .context("native code needs Linux, on x86-64 or AArch64; here `fox run` uses the simulator")
 }
 
 /// Returns `None` once it has shown the program's errors.

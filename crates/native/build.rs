@@ -12,6 +12,9 @@ const CRATES: [&str; 3] = ["failure", "heap", "runtime"];
 
 fn main() {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets OUT_DIR"));
+    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system != "linux") {
+        return std::fs::write(out.join("stub"), "").expect("OUT_DIR is writable");
+    }
     let mut externs = Vec::new();
     for name in CRATES {
         println!("cargo::rerun-if-changed=../{name}/src");

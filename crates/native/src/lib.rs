@@ -10,7 +10,7 @@ use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{CodegenError, Context};
 use fox_optimise::ssa::Program;
 pub use fox_runtime::image::{Image, Settings};
-pub use fox_runtime::{default_memory_limit, run};
+pub use fox_runtime::{Runner, default_memory_limit, runner};
 use fox_source::SourceFile;
 use rayon::prelude::*;
 

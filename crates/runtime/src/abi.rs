@@ -49,7 +49,7 @@ pub enum Service {
 }
 
 impl Service {
-    pub(crate) const ALL: [Service; 4] =
+    pub const ALL: [Service; 4] =
         [Service::Collect, Service::Array, Service::Print, Service::Input];
 }
 

@@ -131,7 +131,7 @@ impl Image {
         MAGIC.put(executable);
     }
 
-    pub(crate) fn read_from_end(mut file: File) -> io::Result<Image> {
+    pub fn read_from_end(mut file: File) -> io::Result<Image> {
         let mut read_last = |count: usize| -> io::Result<Vec<u8>> {
             file.seek(SeekFrom::End(-(count as i64)))?;
             let mut bytes = vec![0; count];

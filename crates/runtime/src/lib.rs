@@ -4,28 +4,25 @@
 //! stub is compiled without Cargo, so this crate depends on no crate from outside the workspace.
 
 pub mod abi;
-mod arch;
 pub mod image;
 mod limit;
-mod machine;
-mod os;
-mod output;
-mod region;
-mod report;
-mod stack;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod linux;
 mod wire;
+
+use std::time::Duration;
 
 pub use image::Image;
 pub use limit::default_memory_limit;
-pub use machine::run;
 
-/// The `main` of a built executable.
-pub fn run_own_image() -> ! {
-    let arguments = std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into());
-    match std::fs::File::open("/proc/self/exe").and_then(Image::read_from_end) {
-        Ok(image) => run(image, arguments.collect(), None),
-        Err(error) => {
-            output::fatal(format_args!("cannot read the program in this executable: {error}"))
-        }
-    }
+/// Runs an image with its arguments, and ends the process. Given the compile time, it also prints
+/// statistics.
+pub type Runner = fn(Image, Vec<String>, Option<Duration>) -> !;
+
+/// `None` where native code is not supported. macOS, for one, keeps the lowest 4 GiB to itself.
+pub fn runner() -> Option<Runner> {
+    #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    return Some(linux::run);
+    #[allow(unreachable_code)]
+    None
 }

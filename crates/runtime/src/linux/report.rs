@@ -9,8 +9,8 @@ use fox_heap::{Memory, Object, print};
 
 use crate::abi;
 use crate::image::{Expression, Image, Site, Trap};
-use crate::region::Region;
-use crate::stack::Stack;
+use crate::linux::region::Region;
+use crate::linux::stack::Stack;
 
 pub fn failure_of(trap: Trap, memory: &Region) -> Failure {
     let [first, second] = memory.operands();

@@ -4,9 +4,6 @@
 //! is never what overflows it.
 #![allow(unsafe_code)]
 
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
-compile_error!("fox runs native code on Linux, on x86-64 and AArch64");
-
 #[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
 #[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
 mod processor;

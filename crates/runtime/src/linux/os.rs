@@ -14,7 +14,6 @@ const MAP_FIXED_NOREPLACE: c_int = 0x10_0000;
 const MADV_DONTNEED: c_int = 4;
 const MADV_HUGEPAGE: c_int = 14;
 const SA_SIGINFO_ONSTACK: c_int = 4 | 0x0800_0000;
-const RLIMIT_AS: c_int = 9;
 
 pub const SIGILL: c_int = 4;
 pub const SIGSEGV: c_int = 11;
@@ -23,7 +22,7 @@ pub const SIGSEGV: c_int = 11;
 pub const PAGE_BYTES: usize = 64 << 10;
 pub const HUGE_PAGE_BYTES: usize = 2 << 20;
 
-pub type Handler = extern "C" fn(c_int, &SignalInfo, &crate::arch::Context);
+pub type Handler = extern "C" fn(c_int, &SignalInfo, &crate::linux::arch::Context);
 
 #[repr(C)]
 pub struct SignalInfo {
@@ -59,7 +58,6 @@ unsafe extern "C" {
     fn madvise(at: usize, bytes: usize, advice: c_int) -> c_int;
     fn sigaction(signal: c_int, action: &SignalAction, earlier: *mut c_void) -> c_int;
     fn sigaltstack(stack: &SignalStack, earlier: *mut c_void) -> c_int;
-    safe fn getrlimit(resource: c_int, limits: &mut [u64; 2]) -> c_int;
 }
 
 /// Zeroed memory that stays mapped until the process ends, and takes space only once touched.
@@ -148,13 +146,6 @@ pub unsafe fn set_handler(signal: c_int, handler: Option<Handler>) -> io::Result
     check(unsafe { sigaction(signal, &action, std::ptr::null_mut()) })
 }
 
-/// What `ulimit -v` allows.
-pub fn address_space_limit() -> u64 {
-    let mut limits = [u64::MAX; 2];
-    getrlimit(RLIMIT_AS, &mut limits);
-    limits[0]
-}
-
 fn check(status: c_int) -> io::Result<()> {
     if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
@@ -176,11 +167,10 @@ mod tests {
         assert_eq!([MADV_DONTNEED, MADV_HUGEPAGE], [libc::MADV_DONTNEED, libc::MADV_HUGEPAGE]);
         assert_eq!(SA_SIGINFO_ONSTACK, libc::SA_SIGINFO | libc::SA_ONSTACK);
         assert_eq!([SIGILL, SIGSEGV], [libc::SIGILL, libc::SIGSEGV]);
-        assert_eq!(i64::from(RLIMIT_AS), i64::from(libc::RLIMIT_AS));
         assert_eq!(size_of::<SignalAction>(), size_of::<libc::sigaction>());
         assert_eq!(offset_of!(SignalAction, flags), offset_of!(libc::sigaction, sa_flags));
         assert_eq!(offset_of!(SignalStack, bytes), offset_of!(libc::stack_t, ss_size));
         let registers = offset_of!(libc::ucontext_t, uc_mcontext);
-        assert_eq!(offset_of!(crate::arch::Context, machine), registers);
+        assert_eq!(offset_of!(crate::linux::arch::Context, machine), registers);
     }
 }

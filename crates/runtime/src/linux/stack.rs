@@ -14,9 +14,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use fox_heap::Word;
 use fox_heap::generations::Roots;
 
+use crate::abi;
 use crate::image::{CallPoint, Image};
-use crate::os::{HUGE_PAGE_BYTES, Mapping, PAGE_BYTES};
-use crate::{abi, arch};
+use crate::linux::arch;
+use crate::linux::os::{HUGE_PAGE_BYTES, Mapping, PAGE_BYTES};
 
 const FIRST_BYTES: usize = 4 * PAGE_BYTES;
 const LARGEST_STEP: usize = 8 * HUGE_PAGE_BYTES;

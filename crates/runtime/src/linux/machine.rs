@@ -11,10 +11,11 @@ use fox_heap::generations::{Generations, HeapError};
 use fox_heap::{Address, Memory, value};
 
 use crate::abi::{self, Service};
-use crate::output::{Output, complain, fatal};
-use crate::region::Region;
-use crate::stack::Stack;
-use crate::{Image, arch, limit, os, report};
+use crate::linux::output::{Output, complain, fatal};
+use crate::linux::region::Region;
+use crate::linux::stack::Stack;
+use crate::linux::{arch, os, report};
+use crate::{Image, limit};
 
 const SIGNAL_STACK_BYTES: usize = 256 << 10;
 
@@ -33,7 +34,6 @@ struct Machine {
     started: Instant,
 }
 
-/// Runs the program and ends the process. Given the compile time, it prints statistics first.
 pub fn run(image: Image, arguments: Vec<String>, compile_time: Option<Duration>) -> ! {
     let machine =
         Machine::new(Box::leak(image.into()), arguments, compile_time).unwrap_or_else(|error| {

@@ -9,8 +9,9 @@ use fox_heap::generations::Regions;
 use fox_heap::memory::WORD_BYTES;
 use fox_heap::{Address, Layout, Memory, Word};
 
-use crate::os::{HUGE_PAGE_BYTES, Mapping};
-use crate::{Image, abi, arch};
+use crate::linux::arch;
+use crate::linux::os::{HUGE_PAGE_BYTES, Mapping};
+use crate::{Image, abi};
 
 /// Its accesses are unchecked. They are sound because the heap and compiled code hand it only
 /// addresses inside the mappings that [`Region::load_image`] made, which `--gc-stress` audits.

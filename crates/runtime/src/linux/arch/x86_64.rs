@@ -5,7 +5,7 @@ use std::arch::naked_asm;
 use fox_heap::Address;
 
 use super::{BARRIERS_END, HOST_STACK};
-use crate::machine::serve;
+use crate::linux::machine::serve;
 
 /// The start of a `ucontext_t`.
 #[repr(C)]
