@@ -6,7 +6,9 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 pub use fox_driver::{Language, MemoryOptions};
 
-use crate::teaching::{AsmOptions, DrawOptions, Machine, SimulatorOptions, TraceOptions};
+use crate::teaching::{
+    AsmOptions, DebugOptions, DrawOptions, Machine, SimulatorOptions, TraceOptions,
+};
 
 /// A compiler and runtime that you can see through
 #[derive(Parser)]
@@ -37,6 +39,8 @@ pub enum Command {
     Trace(TraceOptions),
     /// Draw those moments as slides: PDF, SVG or one offline page
     Draw(DrawOptions),
+    /// Step through a run, forwards and backwards, at a prompt
+    Debug(DebugOptions),
 }
 
 #[derive(Args)]

@@ -1,5 +1,6 @@
 //! The commands of the teaching path: `fox asm`, `trace`, `draw`, and `fox run` on a teaching machine.
 
+mod debug;
 mod draw;
 mod moments;
 mod options;
@@ -18,6 +19,7 @@ use fox_source::SourceFile;
 
 use crate::cli::SourceOptions;
 use crate::{files, front_end, terminal};
+pub use debug::{DebugOptions, debug};
 pub use draw::draw;
 pub use fox_driver::{CodeOptions, LayoutName, Machine, SimulatorOptions};
 pub use options::{AsmOptions, DrawOptions, TraceOptions};

@@ -39,9 +39,14 @@ pub fn catch_interrupts() -> Result<()> {
     ctrlc::set_handler(handler).context("cannot listen for Ctrl-C")
 }
 
+/// Whether Ctrl-C has been pressed since this was last asked.
+pub fn take_interrupt() -> bool {
+    INTERRUPTED.swap(false, Ordering::Relaxed)
+}
+
 pub fn advance(run: &mut Run, watch: &Watch, limit: u64, out: &mut dyn Write) -> Result<Reached> {
     loop {
-        let interrupted = INTERRUPTED.swap(false, Ordering::Relaxed);
+        let interrupted = take_interrupt();
         let until = limit.min(run.step() + if interrupted { 0 } else { SLICE_STEPS });
         let watch = if interrupted { &Watch::default() } else { watch };
         let progress = terminal::written(run.advance(watch, until, out))?;

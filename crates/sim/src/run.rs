@@ -1,5 +1,7 @@
 //! One run of a program: forwards from moment to moment, and to any step in either direction.
 
+mod inspect;
+
 use std::collections::VecDeque;
 use std::io::{self, Write};
 
@@ -15,6 +17,7 @@ use crate::output::Once;
 use crate::snapshot::{self, Snapshot};
 use crate::state::{EXIT_ADDRESS, State};
 use crate::{Event, EventSet, Executable, Settings, Statistics, Transcript, Watch};
+pub use inspect::Origin;
 
 pub struct Run<'a> {
     pub(crate) state: State<'a>,

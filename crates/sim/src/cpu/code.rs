@@ -79,6 +79,11 @@ impl Code {
         self.entry_at(address).map(|entry| self.entries[entry].instruction)
     }
 
+    pub fn operations(&self, instruction: u32) -> impl Iterator<Item = &MicroOp> {
+        let entries = self.entries[self.first_entry(instruction)..].iter();
+        entries.take_while(move |each| each.instruction == instruction).map(|each| &each.operation)
+    }
+
     pub(super) fn entries(&self) -> &[Entry] {
         &self.entries
     }

@@ -27,7 +27,9 @@ pub(crate) struct Collection {
     pub redirected: HashSet<Address>,
     /// Each step to come, with the number of stores made by then.
     log: std::vec::IntoIter<(Step, usize)>,
-    stores_played: usize,
+    pub steps_played: u32,
+    /// Those of the step that was played last, as positions in the journal.
+    stores: std::ops::Range<usize>,
     collected: Collected,
 }
 
@@ -63,7 +65,8 @@ impl State<'_> {
             phase: None,
             redirected: HashSet::new(),
             log,
-            stores_played: 0,
+            steps_played: 0,
+            stores: 0..0,
             collected,
         })
     }
@@ -82,10 +85,11 @@ impl Collection {
             state.conclude(self.wanted);
             return None;
         };
-        for &(address, _, after) in &self.collected.journal[self.stores_played..stores] {
+        for &(address, _, after) in &self.collected.journal[self.stores.end..stores] {
             state.ram.store(address, after);
         }
-        (self.step, self.stores_played) = (step, stores);
+        (self.step, self.stores) = (step, self.stores.end..stores);
+        self.steps_played += 1;
         self.phase = match step {
             Step::Start => None,
             Step::Root(_) | Step::Marked { .. } => Some(Phase::Mark),
@@ -119,6 +123,10 @@ impl Collection {
             Step::Finished(Phase::Compact) => Event::GcCompact,
             _ => Event::GcStep,
         })
+    }
+
+    pub fn has_just_stored_to(&self, address: Address) -> bool {
+        self.collected.journal[self.stores.clone()].iter().any(|&(at, ..)| at == address)
     }
 
     /// Whether the heap is once more a plain row of objects.

@@ -1,0 +1,70 @@
+//! Places and changes at which a run stops.
+
+use fox_sim::{Event, EventSet, Executable, Run, Selector, Watch, Within};
+
+use crate::cursor::anywhere;
+
+#[derive(Clone, Debug)]
+pub enum Breakpoint {
+    Line {
+        file: String,
+        line: u32,
+    },
+    Moments(Watch),
+    /// By its position.
+    Instruction(u32),
+    Watchpoint(Watchpoint),
+}
+
+/// Stops when any of some words has changed.
+#[derive(Clone, Debug)]
+pub struct Watchpoint {
+    pub addresses: Vec<u32>,
+    /// For a local variable: the nesting of its call. It also stops once the run has left that.
+    pub nesting: Option<u32>,
+}
+
+impl Breakpoint {
+    /// The first line from `line` on at which a run could stop.
+    pub fn nearest_line(executable: &Executable, file: &str, line: u32) -> Option<u32> {
+        let origins = (0..executable.instruction_count()).map(|each| executable.origin(each));
+        let lines = origins.filter(|origin| origin.starts_line).filter_map(|origin| {
+            let (source, span) = executable.sources().locate(origin.span);
+            (source.name() == file).then(|| source.line_number(span.start))
+        });
+        lines.filter(|&other| other >= line).min()
+    }
+
+    /// The moments at which to ask [`Breakpoint::is_at`], or to look at a watchpoint's words.
+    pub(crate) fn selectors(&self) -> Vec<Selector> {
+        match self {
+            &Breakpoint::Line { line, .. } => {
+                vec![Selector { events: EventSet::of(&[Event::Line]), within: Within::Line(line) }]
+            }
+            Breakpoint::Moments(watch) => watch.0.clone(),
+            Breakpoint::Instruction(_) => vec![anywhere(&[Event::Instruction])],
+            Breakpoint::Watchpoint(_) => after_each_store(),
+        }
+    }
+
+    pub(crate) fn is_at(&self, executable: &Executable, run: &Run) -> bool {
+        match self {
+            Breakpoint::Line { file, line } if run.event() == Event::Line => {
+                let span = executable.origin(run.instruction()).span;
+                let (source, span) = executable.sources().locate(span);
+                source.name() == file && source.line_number(span.start) == *line
+            }
+            Breakpoint::Moments(watch) => run.is_wanted_by(watch),
+            &Breakpoint::Instruction(position) => {
+                run.event() == Event::Instruction && run.instruction() == position
+            }
+            Breakpoint::Line { .. } | Breakpoint::Watchpoint(_) => false,
+        }
+    }
+}
+
+/// Between any two of these moments, memory has been written by one instruction or collector step.
+pub(crate) fn after_each_store() -> Vec<Selector> {
+    let collector = Selector { events: EventSet::GC, within: Within::Anywhere };
+    vec![anywhere(&[Event::Instruction, Event::GcStep]), collector]
+}

@@ -1,0 +1,166 @@
+//! Finding the nearest moment of some kind, in either direction.
+//!
+//! A run only goes forwards. So a search plays one window of steps at a time, each wider than the
+//! last, and going backwards it takes the last match in the first window that has one. Between
+//! windows it can be left and taken up again, which is how a user interrupts it.
+
+use std::collections::BTreeMap;
+
+use fox_sim::{Event, EventSet, Executable, Run, Watch};
+
+use crate::breakpoint::{Breakpoint, after_each_store};
+use crate::cursor::{Cursor, Position, anywhere};
+use crate::{Arrival, Direction, SLICE_STEPS, Writer};
+
+const FIRST_WINDOW_STEPS: u64 = 256;
+
+pub(crate) enum Goal {
+    Events { events: Vec<Event>, deepest: Option<u32>, heeds_breakpoints: bool },
+    Store(u32),
+}
+
+pub(crate) struct Search {
+    pub goal: Goal,
+    pub direction: Direction,
+    /// Only what lies beyond this counts.
+    from: Position,
+    /// The step up to which, or down to which, there is nothing to find.
+    pub frontier: u64,
+    window: u64,
+}
+
+type Found = (Position, Arrival);
+
+impl Search {
+    pub fn new(goal: Goal, direction: Direction, from: Position) -> Search {
+        let frontier = from.step + u64::from(direction == Direction::Backward);
+        Search { goal, direction, from, frontier, window: FIRST_WINDOW_STEPS }
+    }
+
+    /// Looks through the next window. The run goes no further than step `limit`.
+    pub fn go_on(
+        &mut self,
+        cursor: &mut Cursor,
+        executable: &Executable,
+        breakpoints: &BTreeMap<u32, Breakpoint>,
+        limit: u64,
+    ) -> Option<Found> {
+        let is_forward = self.direction == Direction::Forward;
+        let (low, high) = match is_forward {
+            true => (self.frontier, limit.min(self.frontier + self.window)),
+            false => (self.frontier.saturating_sub(self.window), self.frontier),
+        };
+        // One step of overlap shows what the instruction between two windows has done.
+        cursor.rewind(low.saturating_sub(1));
+        let mut judge = Judge::new(self, executable, breakpoints, &cursor.run);
+        let (watch, mut found) = (judge.watch(), None);
+        while let Some(position) = cursor.next(&watch, high) {
+            if !is_forward && position >= self.from {
+                break;
+            }
+            let arrival = judge.verdict(&cursor.run);
+            if let Some(arrival) = arrival.filter(|_| !is_forward || position > self.from) {
+                found = Some((position, arrival));
+                if is_forward {
+                    break;
+                }
+            }
+        }
+        self.frontier = if is_forward { high } else { low };
+        self.window = SLICE_STEPS.min(self.window * 4);
+        found.or(match is_forward {
+            true if cursor.run.has_ended() => Some((Position::END, Arrival::End)),
+            true => (high == limit).then_some((Position::before(limit), Arrival::Limit)),
+            false => (low == 0).then_some((Position::START, Arrival::Start)),
+        })
+    }
+}
+
+/// Sees the moments of one window in order, and says at which the search would stop.
+struct Judge<'a> {
+    goal: &'a Goal,
+    events: EventSet,
+    executable: &'a Executable,
+    breakpoints: Vec<(u32, &'a Breakpoint)>,
+    /// Each watched word: its watchpoint's number, its address, and what it held.
+    words: Vec<(u32, u32, Option<u32>)>,
+    /// What has written memory since the last look at those words.
+    writer: Writer,
+    /// Whether that was an instruction which stores to the goal's word.
+    stores: bool,
+}
+
+impl<'a> Judge<'a> {
+    fn new(
+        search: &'a Search,
+        executable: &'a Executable,
+        breakpoints: &'a BTreeMap<u32, Breakpoint>,
+        run: &Run,
+    ) -> Judge<'a> {
+        let (events, heeded, mut addresses) = match &search.goal {
+            Goal::Events { events, heeds_breakpoints, .. } => {
+                (EventSet::of(events), *heeds_breakpoints, Vec::new())
+            }
+            &Goal::Store(address) => (EventSet::default(), false, vec![(0, address)]),
+        };
+        let breakpoints: Vec<_> =
+            breakpoints.iter().filter(|_| heeded).map(|(&number, each)| (number, each)).collect();
+        for &(number, breakpoint) in &breakpoints {
+            if let Breakpoint::Watchpoint(watchpoint) = breakpoint {
+                addresses.extend(watchpoint.addresses.iter().map(|&address| (number, address)));
+            }
+        }
+        let words = addresses.into_iter().map(|(number, at)| (number, at, run.word(at))).collect();
+        let (goal, writer) = (&search.goal, Writer::Instruction(run.instruction()));
+        Judge { goal, events, executable, breakpoints, words, writer, stores: false }
+    }
+
+    fn watch(&self) -> Watch {
+        let own = match self.goal {
+            Goal::Events { events, .. } => vec![anywhere(events), anywhere(&[Event::Error])],
+            Goal::Store(_) => after_each_store(),
+        };
+        let others = self.breakpoints.iter().flat_map(|(_, breakpoint)| breakpoint.selectors());
+        Watch(own.into_iter().chain(others).collect())
+    }
+
+    fn verdict(&mut self, run: &Run) -> Option<Arrival> {
+        let is_between_stores =
+            run.event() == Event::Instruction || run.collector_steps().is_some();
+        let written = (is_between_stores && !self.words.is_empty()).then(|| self.written(run));
+        let Goal::Events { deepest, .. } = self.goal else { return written.flatten() };
+        let stopped = self.breakpoints.iter().find_map(|&(number, breakpoint)| match breakpoint {
+            Breakpoint::Watchpoint(watchpoint) => {
+                let is_outside = |nesting| run.nesting() < nesting;
+                (run.event() == Event::Instruction && watchpoint.nesting.is_some_and(is_outside))
+                    .then_some(Arrival::OutOfScope(number))
+            }
+            _ => breakpoint.is_at(self.executable, run).then_some(Arrival::Breakpoint(number)),
+        });
+        let is_goal = || {
+            self.events.contains(run.event()) && deepest.is_none_or(|most| run.nesting() <= most)
+        };
+        // A fault is always worth a stop, even one that lets the run go on.
+        let arrived = || (run.event() == Event::Error || is_goal()).then_some(Arrival::Goal);
+        stopped.or(written.flatten()).or_else(arrived)
+    }
+
+    fn written(&mut self, run: &Run) -> Option<Arrival> {
+        let writer = if run.collector_steps().is_some() { Writer::Collector } else { self.writer };
+        let mut arrival = None;
+        for (number, address, word) in &mut self.words {
+            let (address, before) = (*address, std::mem::replace(word, run.word(*address)));
+            // Memory that has just come to exist holds zeros that nothing wrote.
+            let has_changed = before.unwrap_or(0) != word.unwrap_or(0);
+            if let Goal::Store(_) = self.goal {
+                let is_written = has_changed || self.stores || run.collector_stored_to(address);
+                arrival = is_written.then_some(Arrival::Written { address, writer });
+                self.stores = run.event() == Event::Instruction && run.will_store_to(address);
+            } else if has_changed {
+                arrival.get_or_insert(Arrival::Changed { number: *number, address, writer });
+            }
+        }
+        self.writer = Writer::Instruction(run.instruction());
+        arrival
+    }
+}

@@ -1,0 +1,123 @@
+//! Questions about where a run stands that cost far less than a snapshot, for a debugger to ask at
+//! every step.
+
+use fox_frames::operation::Register;
+use fox_frames::routine::Part;
+use fox_machines::micro::MicroOp;
+use fox_source::Span;
+
+use super::Run;
+use crate::cpu::WORD_BYTES;
+use crate::state::STACK_TOP;
+use crate::{Event, Executable, Watch};
+
+/// An instruction, and where it came from.
+pub struct Origin<'a> {
+    pub address: u32,
+    pub function: &'a str,
+    pub span: Span,
+    pub part: Option<Part>,
+    pub comment: &'a str,
+    /// Whether it raises [`Event::Line`].
+    pub starts_line: bool,
+    pub hidden: bool,
+}
+
+impl Executable {
+    /// Instructions are known by their positions, from 0 to this.
+    pub fn instruction_count(&self) -> u32 {
+        self.image.sites.len() as u32
+    }
+
+    pub fn origin(&self, instruction: u32) -> Origin<'_> {
+        let (routine, note) = (self.routine(instruction), self.note(instruction));
+        Origin {
+            address: self.site(instruction).address,
+            function: &routine.name,
+            span: note.span,
+            part: note.part,
+            comment: &note.comment,
+            starts_line: self.events(instruction).contains(Event::Line),
+            hidden: routine.hidden,
+        }
+    }
+
+    pub fn instruction_text(&self, instruction: u32) -> String {
+        (self.image.machine.instruction_text)(&self.image.program, self.site(instruction))
+    }
+}
+
+impl Run<'_> {
+    /// The one that raised the event.
+    pub fn instruction(&self) -> u32 {
+        self.moment.instruction
+    }
+
+    /// Makes the next snapshot point at another instruction, such as one that has just written a word.
+    pub fn point_at(&mut self, instruction: u32) {
+        self.moment.instruction = instruction;
+    }
+
+    pub fn is_wanted_by(&self, watch: &Watch) -> bool {
+        let (executable, instruction) = (self.state.executable, self.instruction());
+        let function = &executable.routine(instruction).name;
+        watch.wants(self.event(), self.step(), function, executable.line(instruction))
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.state.core.ending.is_some()
+    }
+
+    /// How many steps of a collection have been played, if one is being watched.
+    pub fn collector_steps(&self) -> Option<u32> {
+        self.collection.as_ref().map(|collection| collection.steps_played)
+    }
+
+    /// Stays the same throughout a call, and is greater in its callees.
+    pub fn nesting(&self) -> u32 {
+        self.nestings().next().unwrap_or(0)
+    }
+
+    /// That of each call under way, innermost first.
+    pub fn nestings(&self) -> impl Iterator<Item = u32> {
+        self.state.activations().map(|activation| STACK_TOP.wrapping_sub(activation.base))
+    }
+
+    pub fn stack_words(&self) -> u32 {
+        STACK_TOP.saturating_sub(self.state.get(Register::StackPointer)) / WORD_BYTES
+    }
+
+    pub fn heap_words(&self) -> u32 {
+        self.state.used_words()
+    }
+
+    pub fn printed_bytes(&self) -> u64 {
+        self.state.core.printed_bytes
+    }
+
+    /// Nothing where there is no memory.
+    pub fn word(&self, address: u32) -> Option<u32> {
+        self.state.ram.load(address)
+    }
+
+    /// Whether the next instruction stores to any part of the word at `address`.
+    pub fn will_store_to(&self, address: u32) -> bool {
+        let processor = &self.state.core.processor;
+        let registers = &processor.registers;
+        self.state.executable.code.operations(processor.instruction).any(|operation| {
+            let target = match *operation {
+                MicroOp::Store { address, .. } | MicroOp::StoreNarrow { address, .. } => {
+                    registers.address(address)
+                }
+                MicroOp::Push { stack, .. } => registers[stack].wrapping_sub(WORD_BYTES),
+                _ => return false,
+            };
+            target.wrapping_sub(address) < WORD_BYTES
+        })
+    }
+
+    /// Whether the collector's latest step stored to the word at `address`.
+    pub fn collector_stored_to(&self, address: u32) -> bool {
+        self.collection.as_ref().is_some_and(|collection| collection.has_just_stored_to(address))
+    }
+}

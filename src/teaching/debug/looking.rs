@@ -1,0 +1,172 @@
+//! The commands that only look.
+
+use std::fmt::Write;
+
+use anyhow::{Context, Result, bail, ensure};
+use fox_session::{object_at, slot_at};
+use fox_sim::snapshot::{Frame, Role, Slot};
+
+use super::{Debugger, commands, places};
+
+const LINES_AROUND: u32 = 5;
+/// A backtrace shows this many calls from each end of a deep stack.
+const CALLS_SHOWN: usize = 15;
+const FIELDS_SHOWN: usize = 16;
+
+impl Debugger<'_> {
+    pub fn picture(&mut self, all: &str) -> Result<String> {
+        ensure!(matches!(all, "" | "all"), "expected `picture` or `picture all`");
+        Ok(self.text(None, all.is_empty()))
+    }
+
+    pub fn print(&mut self, name: &str) -> Result<String> {
+        if let Some(register) = name.strip_prefix('$') {
+            let found = self
+                .snapshot
+                .registers
+                .iter()
+                .find(|(each, _)| each.trim_start_matches('$') == register);
+            let (_, word) = found.with_context(|| format!("this machine has no `{name}`"))?;
+            return Ok(format!("{name} = {word:#x} ({})\n", *word as i32));
+        }
+        let (place, mut text) = (self.place(name)?, String::new());
+        for &address in &place.addresses {
+            match slot_at(&self.snapshot, address) {
+                Some(slot) if place.addresses.len() > 1 => text += &self.describe(&slot.name, slot),
+                Some(slot) => text += &self.describe(name, slot),
+                None => {
+                    let word = self.session.run().word(address);
+                    let word =
+                        word.with_context(|| format!("there is no memory at {address:#x}"))?;
+                    _ = writeln!(text, "{name} = {word:#x}");
+                }
+            }
+        }
+        Ok(text)
+    }
+
+    /// A pointer comes with the object that it leads to.
+    fn describe(&self, name: &str, slot: &Slot) -> String {
+        let object = slot.target.and_then(|target| object_at(&self.snapshot, target));
+        let detail = match (&slot.stale, object.map(|at| &self.snapshot.heap[at])) {
+            (Some(reason), _) => format!(", which is stale: {reason}"),
+            (None, Some(object)) if !slot.redirected => {
+                let fields = object.fields.iter().filter(|field| field.role == Role::Field);
+                let mut values: Vec<_> = fields.map(|field| field.value.as_str()).collect();
+                if values.len() > FIELDS_SHOWN {
+                    values.splice(FIELDS_SHOWN.., ["..."]);
+                }
+                format!(", the {} ({})", object.kind, values.join(", "))
+            }
+            _ => String::new(),
+        };
+        format!("{name} = {}{detail}\n", slot.value)
+    }
+
+    pub fn why(&mut self, name: &str) -> Result<String> {
+        let place = self.place(name)?;
+        let is_address = places::address(name).is_some();
+        let address = if is_address { place.addresses[0] } else { self.target(&place, name)? };
+        let holders = self.session.holders(address);
+        Ok(holders.with_context(|| format!("there is no object at `{name}`"))?.sentence + "\n")
+    }
+
+    pub fn backtrace(&self) -> String {
+        let outermost = self.calls().last().map_or(0, |(distance, _)| distance);
+        let (mut text, mut next) = (String::new(), 0);
+        for (distance, frame) in self.calls() {
+            if distance < CALLS_SHOWN || distance + CALLS_SHOWN > outermost {
+                if let left_out @ 1.. = distance - std::mem::replace(&mut next, distance + 1) {
+                    _ = writeln!(text, "... {} ...", fox_source::counted(left_out, "call"));
+                }
+                text += &call(distance, frame);
+            }
+        }
+        if text.is_empty() { "No call is under way.\n".into() } else { text }
+    }
+
+    pub fn select(
+        &mut self,
+        number: &str,
+        choose: fn(usize, usize) -> Option<usize>,
+    ) -> Result<String> {
+        let wanted = match number {
+            "" => Some(self.frame),
+            _ => choose(self.frame, commands::number(number)?),
+        };
+        let found = self.calls().find(|&(distance, _)| Some(distance) == wanted);
+        let (distance, frame) = found.context("there is no such frame: `backtrace` lists them")?;
+        let text = call(distance, frame);
+        self.frame = distance;
+        Ok(text)
+    }
+
+    pub fn info(&self, what: &str) -> Result<String> {
+        let variables = |role| {
+            let frame = self.calls().find(|&(distance, _)| distance == self.frame);
+            let slots = frame.into_iter().flat_map(|(_, frame)| named(frame, role));
+            let lines = slots.map(|slot| self.describe(&slot.name, slot));
+            lines.reduce(|all, line| all + &line).unwrap_or("There are none.\n".into())
+        };
+        let topics = ["breakpoints", "watchpoints", "registers", "locals", "args"];
+        Ok(match topics.into_iter().find(|topic| topic.starts_with(what)) {
+            Some("breakpoints" | "watchpoints") => self.list_breakpoints(),
+            Some("locals") => variables(Role::Local),
+            Some("args") => variables(Role::Argument),
+            Some(_) => {
+                let line = |&(name, word): &(&str, u32)| {
+                    format!("{name:<6}{word:#010x}  {}\n", word as i32)
+                };
+                self.snapshot.registers.iter().map(line).collect()
+            }
+            None => bail!("`info` tells of {}", topics.join(", ")),
+        })
+    }
+
+    pub fn list(&mut self, line: &str) -> Result<String> {
+        let (file, here) = (self.session.file(), self.snapshot.line);
+        let middle = if line.is_empty() { here } else { commands::number(line)? };
+        let lines = (1u32..).zip(file.text().lines());
+        let near = lines.filter(|(number, _)| number.abs_diff(middle) <= LINES_AROUND);
+        let shown: String = near
+            .map(|(number, text)| {
+                let text = text.replace(|each: char| each.is_control() && each != '\t', " ");
+                format!("{} {number:>4}  {text}\n", pointer(number == here))
+            })
+            .collect();
+        ensure!(!shown.is_empty(), "`{}` has no line {middle}", file.name());
+        Ok(shown)
+    }
+
+    pub fn disassemble(&mut self, name: &str) -> Result<String> {
+        let (executable, here) = (self.session.executable, self.session.instruction());
+        let name = if name.is_empty() { executable.origin(here).function } else { name };
+        let mut text = String::new();
+        for instruction in 0..executable.instruction_count() {
+            let origin = executable.origin(instruction);
+            if origin.function == name {
+                let (mark, line) =
+                    (pointer(instruction == here), executable.sources().line(origin.span));
+                let (address, code) = (origin.address, executable.instruction_text(instruction));
+                _ = writeln!(text, "{mark} {address:#06x}  {code:<34} line {line}");
+            }
+        }
+        ensure!(!text.is_empty(), "there is no function `{name}`");
+        Ok(text)
+    }
+}
+
+fn call(distance: usize, frame: &Frame) -> String {
+    let arguments =
+        named(frame, Role::Argument).map(|slot| format!("{} = {}", slot.name, slot.value));
+    let (arguments, line) = (arguments.collect::<Vec<_>>().join(", "), frame.line.unwrap_or(0));
+    format!("#{distance:<2} {}({arguments}) at line {line}\n", frame.function)
+}
+
+fn named(frame: &Frame, role: Role) -> impl Iterator<Item = &Slot> {
+    frame.slots.iter().rev().filter(move |slot| slot.role == role && !slot.name.is_empty())
+}
+
+fn pointer(is_here: bool) -> &'static str {
+    if is_here { "=>" } else { "  " }
+}

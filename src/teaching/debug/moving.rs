@@ -1,0 +1,141 @@
+//! The commands that move, and what they print on arrival.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use fox_picture::Text;
+use fox_session::{Arrival, Direction, Position, Session, Stride, slot_at};
+use fox_sim::snapshot::{PointerRole, Snapshot};
+
+use super::{Debugger, commands};
+use crate::teaching::stopping;
+use crate::terminal;
+
+impl<'a> Debugger<'a> {
+    pub fn start(mut session: Session<'a>) -> Result<Debugger<'a>> {
+        session.head_near(0, Stride::Line);
+        travel(&mut session);
+        let mut debugger = Debugger {
+            snapshot: session.snapshot(),
+            session,
+            frame: 0,
+            shown_bytes: 0,
+            shown_warnings: 0,
+            descriptions: Default::default(),
+            last_number: 0,
+            has_quit: false,
+        };
+        terminal::print(debugger.arrive(Arrival::Goal))?;
+        Ok(debugger)
+    }
+
+    pub fn step(&mut self, stride: Stride, direction: Direction, count: u64) -> Result<String> {
+        let (mut arrival, mut text) = (Arrival::Goal, String::new());
+        for _ in 0..count {
+            arrival = match stride {
+                Stride::Out => self.finish(direction, &mut text),
+                _ => self.go_by(stride, direction),
+            };
+            let is_counted =
+                stride == Stride::Breakpoint && matches!(arrival, Arrival::Breakpoint(_));
+            if arrival != Arrival::Goal && !is_counted || stopping::take_interrupt() {
+                break;
+            }
+        }
+        Ok(text + &self.arrive(arrival))
+    }
+
+    fn finish(&mut self, direction: Direction, text: &mut String) -> Arrival {
+        if !self.session.is_leaving(direction) {
+            match self.go_by(Stride::Out, direction) {
+                Arrival::Goal => {}
+                other => return other,
+            }
+        }
+        let Snapshot { pointers, function, .. } = self.session.snapshot();
+        if let Some(result) = pointers.iter().find(|each| each.role == PointerRole::Result) {
+            *text = format!("{function} returned {}.\n", result.value);
+        }
+        self.go_by(Stride::Caller, direction)
+    }
+
+    pub fn run(&mut self) -> Result<String> {
+        self.session.head_for(Position::START);
+        travel(&mut self.session);
+        self.shown_bytes = 0;
+        self.step(Stride::Breakpoint, Direction::Forward, 1)
+    }
+
+    pub fn restart(&mut self) -> Result<String> {
+        self.session.head_near(0, Stride::Line);
+        Ok(self.go())
+    }
+
+    pub fn go_to(&mut self, step: &str) -> Result<String> {
+        self.session.head_for(match step {
+            "end" => Position::END,
+            _ => Position::before(commands::number(step)?),
+        });
+        Ok(self.go())
+    }
+
+    pub fn who(&mut self, place: &str) -> Result<String> {
+        self.session.head_for_writer(self.place(place)?.addresses[0]);
+        Ok(self.go())
+    }
+
+    fn go_by(&mut self, stride: Stride, direction: Direction) -> Arrival {
+        self.session.head_by(stride, direction);
+        travel(&mut self.session)
+    }
+
+    fn go(&mut self) -> String {
+        let arrival = travel(&mut self.session);
+        self.arrive(arrival)
+    }
+
+    /// Why the run stopped, its picture, and any report that is new.
+    fn arrive(&mut self, arrival: Arrival) -> String {
+        let earlier = std::mem::replace(&mut self.snapshot, self.session.snapshot());
+        let earlier = self.session.snapshot_before_write().unwrap_or(earlier);
+        let (printed, lost) = self.session.printed();
+        let new =
+            &printed[std::mem::replace(&mut self.shown_bytes, printed.len()).min(printed.len())..];
+        self.snapshot.output = String::from_utf8_lossy(new).into();
+        self.frame = 0;
+        let mut text = arrival.sentence().map_or(String::new(), |sentence| sentence + "\n");
+        if let Arrival::Changed { number, address, .. } = arrival {
+            let values = [&earlier, &self.snapshot].map(|each| slot_at(each, address));
+            if let [Some(old), Some(new)] = values {
+                let name = &self.descriptions[&number];
+                text =
+                    format!("Watchpoint {number}, {name}: {} is now {}.\n", old.value, new.value);
+            }
+        }
+        if lost > 0 {
+            _ = writeln!(text, "The last {lost} bytes of the output were not kept.");
+        }
+        text += &self.text(Some(&earlier), true);
+        let (sources, run) = (self.session.executable.sources(), self.session.run());
+        let seen = std::mem::replace(&mut self.shown_warnings, run.warnings().len());
+        for warning in run.warnings().iter().skip(seen) {
+            _ = writeln!(text, "{}", warning.render_in(sources, false));
+        }
+        text + &run.error().unwrap_or_default()
+    }
+
+    pub fn text(&mut self, earlier: Option<&Snapshot>, folded: bool) -> String {
+        let file = self.session.file();
+        Text { snapshot: &self.snapshot, earlier, file, folded }.to_string()
+    }
+}
+
+fn travel(session: &mut Session) -> Arrival {
+    loop {
+        match session.travel() {
+            Some(arrival) => return arrival,
+            None if stopping::take_interrupt() => return session.interrupt(),
+            None => {}
+        }
+    }
+}
