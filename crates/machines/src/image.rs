@@ -1,18 +1,22 @@
 //! A program as it lies in a machine's memory, with the way back from each instruction to its line.
 //!
+//! On IA-32 it is as below. The small machines have the code first.
+//!
 //! ```text
 //! 0x1000   a word for each external, then the data
 //!          the code
 //! ```
 
+use std::ops::Range;
+
 use fox_frames::operation::{Constant, Symbol};
 use fox_frames::routine::{Note, Program, Routine};
 
-use crate::Machine;
+use crate::small::Printed;
+use crate::{Machine, ia32};
 
 /// Addresses below this are left out, so that a small number is never a good address.
 const DATA_START: u32 = 0x1000;
-const WORD_BYTES: u32 = 4;
 const CODE_ALIGNMENT: u32 = 0x1000;
 
 pub struct Image {
@@ -22,8 +26,10 @@ pub struct Image {
     /// One for each instruction, in order.
     pub sites: Vec<Site>,
     pub(crate) routine_addresses: Vec<u32>,
+    pub(crate) code_start: u32,
+    pub(crate) printed: Printed,
     data_addresses: Vec<u32>,
-    data_end: u32,
+    data: Range<u32>,
 }
 
 /// Where an instruction is, and where it came from.
@@ -37,37 +43,77 @@ pub struct Site {
     pub position: u8,
 }
 
+impl Site {
+    /// The position of an instruction that belongs to no line: padding, or part of a helper.
+    pub const APART: u8 = u8::MAX;
+}
+
 impl Image {
     /// Places the data. The machine then adds the code.
     pub(crate) fn new(machine: &'static Machine, program: Program) -> Image {
-        let mut data_end = DATA_START + WORD_BYTES * program.externals.len() as u32;
-        let data_addresses = program.data.iter().map(|datum| {
-            let address = data_end.next_multiple_of(datum.alignment);
-            data_end = address + WORD_BYTES * (datum.words.len() as u32 + datum.zeros);
-            address
-        });
-        let data_addresses = data_addresses.collect();
-        let routine_addresses = vec![0; program.routines.len()];
-        let (code, sites) = (Vec::new(), Vec::new());
-        Image { machine, program, code, sites, routine_addresses, data_addresses, data_end }
+        let mut image = Image {
+            machine,
+            routine_addresses: vec![0; program.routines.len()],
+            program,
+            code: Vec::new(),
+            sites: Vec::new(),
+            code_start: 0,
+            printed: Printed::default(),
+            data_addresses: Vec::new(),
+            data: 0..0,
+        };
+        if machine.memory.is_none() {
+            image.place_data(DATA_START);
+            image.code_start = image.data.end.next_multiple_of(CODE_ALIGNMENT);
+        }
+        image
     }
 
-    pub fn data(&self) -> std::ops::Range<u32> {
-        DATA_START..self.data_end
+    pub(crate) fn place_data(&mut self, start: u32) {
+        let word = self.word_size();
+        let mut end = start + word * self.program.externals.len() as u32;
+        let addresses = self.program.data.iter().map(|datum| {
+            let address = end.next_multiple_of(datum.alignment);
+            end = address + word * (datum.words.len() as u32 + datum.zeros);
+            address
+        });
+        self.data_addresses = addresses.collect();
+        self.data = start..end;
+    }
+
+    fn word_size(&self) -> u32 {
+        self.program.word() as u32
+    }
+
+    pub fn data(&self) -> Range<u32> {
+        self.data.clone()
     }
 
     pub fn code_start(&self) -> u32 {
-        self.data_end.next_multiple_of(CODE_ALIGNMENT)
+        self.code_start
     }
 
     pub fn code_end(&self) -> u32 {
-        self.code_start() + self.code.len() as u32
+        self.code_start + self.code.len() as u32 / self.machine.unit_bytes
+    }
+
+    /// The addresses of the code and the data together.
+    pub fn extent(&self) -> Range<u32> {
+        self.data.start.min(self.code_start)..self.data.end.max(self.code_end())
+    }
+
+    /// The instruction at a position, as the machine's usual assembler writes it.
+    pub fn instruction_text(&self, position: u32) -> String {
+        match self.printed.instructions.get(position as usize) {
+            Some((text, _)) => text.clone(),
+            None => ia32::instruction_text(&self.program, self.sites[position as usize]),
+        }
     }
 
     /// Each word of the data, with its address.
     pub fn data_words(&self) -> impl Iterator<Item = (u32, u32)> {
         self.program.data.iter().zip(&self.data_addresses).flat_map(|(datum, &start)| {
-            let addresses = (start..).step_by(WORD_BYTES as usize);
+            let addresses = (start..).step_by(self.word_size() as usize);
             addresses.zip(datum.words.iter().map(|&(word, _)| self.word(word)))
         })
     }
@@ -76,7 +122,7 @@ impl Image {
         match symbol {
             Symbol::Procedure(id) => self.routine_addresses[id.0 as usize],
             Symbol::Data(position) => self.data_addresses[position as usize],
-            Symbol::External(position) => DATA_START + WORD_BYTES * position,
+            Symbol::External(position) => self.data.start + self.word_size() * position,
         }
     }
 
@@ -90,14 +136,14 @@ impl Image {
 
     /// The position among the externals of the one at `address`.
     pub fn external_at(&self, address: u32) -> Option<usize> {
-        let position = (address.checked_sub(DATA_START)? / WORD_BYTES) as usize;
+        let position = (address.checked_sub(self.data.start)? / self.word_size()) as usize;
         (position < self.program.externals.len()).then_some(position)
     }
 
     /// The position in the data of the datum that `address` lies in.
     pub fn datum_at(&self, address: u32) -> Option<usize> {
         let after = self.data_addresses.partition_point(|&start| start <= address);
-        after.checked_sub(1).filter(|_| address < self.data_end)
+        after.checked_sub(1).filter(|_| address < self.data.end)
     }
 
     /// The position of the routine that starts at `address`.

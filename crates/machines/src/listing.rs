@@ -2,10 +2,9 @@
 //! frame drawn above its function, and the parts of the calling sequence marked.
 
 use std::fmt::{self, Write};
-use std::iter::repeat;
 
-use fox_frames::operation::{Datum, Operation};
-use fox_frames::routine::{Part, Place, Program, Role, Routine};
+use fox_frames::operation::{Datum, Operation, ProcedureId};
+use fox_frames::routine::{Part, Program, Role, Routine};
 use fox_source::Sources;
 
 const COMMENT_COLUMN: usize = 40;
@@ -16,23 +15,26 @@ const SHARERS_NAMED: usize = 6;
 /// How one assembler spells things.
 pub(crate) trait Dialect {
     fn comment_mark(&self) -> char;
-    /// The directives before the code.
-    fn preamble(&self, program: &Program) -> Vec<String>;
-    /// The directives before the data.
-    fn data_section(&self) -> &'static str;
-    fn align(&self, bytes: u32) -> String;
-    /// What must be a multiple of this many bytes is the address of a function used as a value.
-    fn code_alignment(&self) -> u32;
-    /// A symbol, spelled so that the assembler takes it for one.
-    fn escaped(&self, name: &str) -> String {
-        name.into()
-    }
+    /// What comes before the routines, and what between them and the data.
+    fn preamble(&self, program: &Program) -> Vec<Entry>;
+    fn after_code(&self, program: &Program) -> Vec<Entry>;
     /// Whether a routine is printed, or is left to whatever the listing is linked with.
     fn shows(&self, routine: &Routine) -> bool;
-    /// Its words, and then its zeros.
-    fn datum_words(&self, program: &Program, datum: &Datum) -> Vec<String>;
-    /// A label with its colon, or instructions.
-    fn operation(&self, program: &Program, operation: &Operation<Place>) -> Vec<String>;
+    /// Up to its label.
+    fn routine_start(&self, program: &Program, id: ProcedureId) -> Vec<Entry>;
+    fn line(&self, program: &Program, id: ProcedureId, line: u32) -> Vec<Entry>;
+    fn datum(&self, program: &Program, position: u32, datum: &Datum) -> Vec<Entry>;
+}
+
+/// One line of a listing.
+pub(crate) enum Entry {
+    Blank,
+    /// A comment that starts a paragraph.
+    Heading(String),
+    Directive(String),
+    Label(String),
+    /// An instruction or a datum, with a comment.
+    Instruction(String, Option<String>),
 }
 
 pub(crate) struct Listing<'a, D> {
@@ -45,46 +47,33 @@ impl<D: Dialect> fmt::Display for Listing<'_, D> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let Listing { program, sources, dialect } = self;
         self.comment(out, "", &format!("compiled by fox from {}", sources.first().name()))?;
-        dialect.preamble(program).iter().try_for_each(|line| writeln!(out, "{line}"))?;
-        let mut shown = program.routines.iter().filter(|routine| dialect.shows(routine));
-        shown.try_for_each(|routine| self.routine(out, routine))?;
-        if !program.data.is_empty() {
-            writeln!(out, "\n{}", dialect.data_section())?;
-        }
-        for datum in &program.data {
-            writeln!(
-                out,
-                "    {}\n{}:",
-                dialect.align(datum.alignment),
-                dialect.escaped(&datum.symbol)
-            )?;
-            let comments = datum.words.iter().map(|&(_, comment)| comment).chain(repeat(""));
-            for (text, comment) in dialect.datum_words(program, datum).iter().zip(comments) {
-                self.line(out, text, comment)?;
+        self.entries(out, dialect.preamble(program))?;
+        for (id, routine) in (0..).map(ProcedureId).zip(&program.routines) {
+            if dialect.shows(routine) {
+                self.routine(out, id, routine)?;
             }
         }
-        Ok(())
+        self.entries(out, dialect.after_code(program))?;
+        let mut data = (0..).zip(&program.data);
+        data.try_for_each(|(position, datum)| {
+            self.entries(out, dialect.datum(program, position, datum))
+        })
     }
 }
 
 impl<D: Dialect> Listing<'_, D> {
-    fn routine(&self, out: &mut impl Write, routine: &Routine) -> fmt::Result {
+    fn routine(&self, out: &mut impl Write, id: ProcedureId, routine: &Routine) -> fmt::Result {
         writeln!(out)?;
         self.frame(out, routine)?;
-        if routine.address_taken {
-            let align = self.dialect.align(self.dialect.code_alignment());
-            self.line(out, &align, "an even address passes for a number in a closure")?;
-        }
-        writeln!(out, "{}:", self.dialect.escaped(&routine.symbol))?;
+        self.entries(out, self.dialect.routine_start(self.program, id))?;
         let (mut shown_line, mut shown_part) = (None, None);
-        for line in &routine.lines {
-            let texts = self.dialect.operation(self.program, &line.operation);
-            if texts.is_empty() {
-                continue;
-            }
-            if matches!(line.operation, Operation::Label(_)) {
-                writeln!(out, "{}", texts.concat())?;
+        for (position, line) in (0..).zip(&routine.lines) {
+            let mut entries = self.dialect.line(self.program, id, position);
+            if matches!(entries.first(), Some(Entry::Label(_))) {
+                self.entries(out, [entries.remove(0)])?;
                 shown_part = None;
+            }
+            if entries.is_empty() {
                 continue;
             }
             let (file, span) = self.sources.locate(line.note.span);
@@ -101,10 +90,14 @@ impl<D: Dialect> Listing<'_, D> {
             }
             // A comparison is better explained than its jump, and a division than its preparation.
             let divides = matches!(line.operation, Operation::Divide | Operation::DivideUnsigned);
-            let explained = usize::from(divides);
-            for (position, text) in texts.iter().enumerate() {
-                self.line(out, text, if position == explained { &line.note.comment } else { "" })?;
+            if let Some(Entry::Instruction(_, remark)) = entries.get_mut(usize::from(divides))
+                && !line.note.comment.is_empty()
+            {
+                let comment = &line.note.comment;
+                let adds = remark.take().filter(|remark| !comment.ends_with(remark.as_str()));
+                *remark = Some(adds.map_or(comment.to_string(), |it| format!("{comment} ({it})")));
             }
+            self.entries(out, entries)?;
         }
         Ok(())
     }
@@ -137,11 +130,23 @@ impl<D: Dialect> Listing<'_, D> {
         Ok(())
     }
 
-    fn line(&self, out: &mut impl Write, text: &str, comment: &str) -> fmt::Result {
-        if comment.is_empty() {
-            return writeln!(out, "    {text}");
-        }
-        self.comment(out, &format!("    {text:<width$} ", width = COMMENT_COLUMN - 5), comment)
+    fn entries(
+        &self,
+        out: &mut impl Write,
+        entries: impl IntoIterator<Item = Entry>,
+    ) -> fmt::Result {
+        entries.into_iter().try_for_each(|entry| match entry {
+            Entry::Blank => writeln!(out),
+            Entry::Heading(text) => self.comment(out, "\n", &text),
+            Entry::Directive(text) => writeln!(out, "{text}"),
+            Entry::Label(name) => writeln!(out, "{name}:"),
+            Entry::Instruction(text, None) => writeln!(out, "    {text}"),
+            Entry::Instruction(text, Some(comment)) => self.comment(
+                out,
+                &format!("    {text:<width$} ", width = COMMENT_COLUMN - 5),
+                &comment,
+            ),
+        })
     }
 
     /// A comment holds the user's text, which must neither end it nor join it to the next line.

@@ -42,7 +42,7 @@ impl Executable {
             image.program.routines.iter().map(|r| line_starts(r, &sources)).collect();
         let events = image.sites.iter().enumerate().map(|(at, &site)| {
             let next = image.sites.get(at + 1).map_or(0, |next| next.position);
-            let ends_line = site.position < u8::MAX && next != site.position + 1;
+            let ends_line = site.position != Site::APART && next != site.position + 1;
             let starts_line = starts[site.routine as usize].contains(&site.line);
             events(&image, site, starts_line, ends_line)
         });

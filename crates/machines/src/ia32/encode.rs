@@ -98,7 +98,7 @@ impl Assembler {
             let site = self.items[position].site;
             for address in address..site.address {
                 self.encoder.write_u8(NOP);
-                self.image.sites.push(Site { address, position: u8::MAX, ..site });
+                self.image.sites.push(Site { address, position: Site::APART, ..site });
             }
             address = site.address + self.encode(position);
             self.image.sites.push(site);

@@ -40,7 +40,9 @@ pub static MACHINE: Machine = Machine {
     program_counter_name: "eip",
     register,
     decode: decode::decode,
-    instruction_text,
+    unit_bytes: 1,
+    big_endian: false,
+    memory: None,
 };
 
 /// In the order of their encodings.
@@ -134,7 +136,7 @@ fn register(job: Register) -> Reg {
     }
 }
 
-fn instruction_text(program: &Program, site: Site) -> String {
+pub(crate) fn instruction_text(program: &Program, site: Site) -> String {
     let line = &program.routines[site.routine as usize].lines[site.line as usize];
     let instruction = select::select(&line.operation).nth(site.position as usize);
     instruction.map_or("nop".into(), |instruction| Syntax::Nasm.instruction(program, instruction))

@@ -1,11 +1,13 @@
 //! Instructions as text, for NASM and for the GNU assembler.
 
-use fox_frames::operation::{Constant, Datum, Label, Narrow, Operation, Register, Target};
+use fox_frames::operation::{
+    Constant, Datum, Label, Narrow, Operation, ProcedureId, Register, Target,
+};
 use fox_frames::routine::{Place, Program, Routine};
 
 use super::select::select;
 use super::{Binary, CODE_ALIGNMENT, Instruction, REGISTER_NAMES, Unary, float, register};
-use crate::listing::Dialect;
+use crate::listing::{Dialect, Entry};
 use crate::micro::Condition;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +21,7 @@ impl Dialect for Syntax {
         self.choose(';', '#')
     }
 
-    fn preamble(&self, program: &Program) -> Vec<String> {
+    fn preamble(&self, program: &Program) -> Vec<Entry> {
         let mut lines = match self {
             Syntax::Nasm => vec![
                 "bits 32".into(),
@@ -40,61 +42,71 @@ impl Dialect for Syntax {
             program.externals.chunks(4).map(|names| format!("{declare} {}", names.join(", "))),
         );
         lines.push(self.choose("section .text", ".text").into());
-        lines
+        lines.into_iter().map(Entry::Directive).collect()
     }
 
-    fn data_section(&self) -> &'static str {
-        self.choose("section .data", ".data")
-    }
-
-    fn align(&self, bytes: u32) -> String {
-        format!("{} {bytes}", self.choose("align", ".balign"))
-    }
-
-    fn code_alignment(&self) -> u32 {
-        CODE_ALIGNMENT
-    }
-
-    fn datum_words(&self, program: &Program, datum: &Datum) -> Vec<String> {
-        let word = self.choose("dd", ".long");
-        let mut lines: Vec<_> = if datum.is_text {
-            vec![self.text(datum)]
-        } else {
-            let words = datum.words.iter();
-            words.map(|&(value, _)| format!("{word} {}", self.constant(program, value))).collect()
-        };
-        if datum.zeros > 0 {
-            let (words, bytes) = (datum.zeros, datum.zeros * 4);
-            lines.push(self.choose(format!("times {words} dd 0"), format!(".zero {bytes}")));
-        }
-        lines
-    }
-
-    /// `$` makes NASM take any word for a name.
-    fn escaped(&self, name: &str) -> String {
-        let word = name.to_ascii_lowercase();
-        let numbered = word.trim_end_matches(['b', 'w', 'd']);
-        let family = numbered.trim_end_matches(|last: char| last.is_ascii_digit());
-        let is_taken = *self == Syntax::Nasm
-            && (NASM_WORDS.split(' ').any(|each| each == word)
-                || family != numbered
-                    && NASM_REGISTER_FAMILIES.split(' ').any(|each| each == family));
-        if is_taken { format!("${name}") } else { name.into() }
+    fn after_code(&self, program: &Program) -> Vec<Entry> {
+        let section = Entry::Directive(self.choose("section .data", ".data").into());
+        if program.data.is_empty() { Vec::new() } else { vec![Entry::Blank, section] }
     }
 
     fn shows(&self, routine: &Routine) -> bool {
         !routine.hidden
     }
 
-    fn operation(&self, program: &Program, operation: &Operation<Place>) -> Vec<String> {
-        match *operation {
-            Operation::Label(label) => vec![format!("{}:", self.label(label))],
-            _ => select(operation).map(|each| self.instruction(program, each)).collect(),
+    fn routine_start(&self, program: &Program, id: ProcedureId) -> Vec<Entry> {
+        let routine = &program.routines[id.0 as usize];
+        let why = "an even address passes for a number in a closure";
+        let align = routine.address_taken.then(|| self.align(CODE_ALIGNMENT, Some(why.into())));
+        align.into_iter().chain([Entry::Label(self.escaped(&routine.symbol))]).collect()
+    }
+
+    fn line(&self, program: &Program, id: ProcedureId, line: u32) -> Vec<Entry> {
+        let instruction = |each| Entry::Instruction(self.instruction(program, each), None);
+        match program.routines[id.0 as usize].lines[line as usize].operation {
+            Operation::Label(label) => vec![Entry::Label(self.label(label))],
+            ref operation => select(operation).map(instruction).collect(),
         }
+    }
+
+    fn datum(&self, program: &Program, _: u32, datum: &Datum) -> Vec<Entry> {
+        let mut entries =
+            vec![self.align(datum.alignment, None), Entry::Label(self.escaped(&datum.symbol))];
+        if datum.is_text {
+            entries.push(Entry::Instruction(self.text(datum), None));
+        } else {
+            entries.extend(datum.words.iter().map(|&(value, comment)| {
+                let text =
+                    format!("{} {}", self.choose("dd", ".long"), self.constant(program, value));
+                Entry::Instruction(text, (!comment.is_empty()).then(|| comment.into()))
+            }));
+        }
+        if datum.zeros > 0 {
+            let (words, bytes) = (datum.zeros, datum.zeros * 4);
+            let zeros = self.choose(format!("times {words} dd 0"), format!(".zero {bytes}"));
+            entries.push(Entry::Instruction(zeros, None));
+        }
+        entries
     }
 }
 
 impl Syntax {
+    fn align(self, bytes: u32, comment: Option<String>) -> Entry {
+        Entry::Instruction(format!("{} {bytes}", self.choose("align", ".balign")), comment)
+    }
+
+    /// `$` makes NASM take any word for a name.
+    fn escaped(self, name: &str) -> String {
+        let word = name.to_ascii_lowercase();
+        let numbered = word.trim_end_matches(['b', 'w', 'd']);
+        let family = numbered.trim_end_matches(|last: char| last.is_ascii_digit());
+        let is_taken = self == Syntax::Nasm
+            && (NASM_WORDS.split(' ').any(|each| each == word)
+                || family != numbered
+                    && NASM_REGISTER_FAMILIES.split(' ').any(|each| each == family));
+        if is_taken { format!("${name}") } else { name.into() }
+    }
+
     pub(super) fn instruction(self, program: &Program, instruction: Instruction) -> String {
         let place = |place| self.place(program, place);
         // NASM needs a memory operand's size unless a register gives it.

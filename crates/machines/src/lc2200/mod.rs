@@ -2,13 +2,17 @@
 //! addresses count words.
 
 mod encoding;
+mod expand;
 mod instruction;
 mod translate;
 
 use fox_frames::convention::Architecture;
 use fox_frames::operation::Register;
+use fox_frames::routine::Program;
 
 use crate::micro::Reg;
+use crate::small::{self, Abilities, Spelling, TooLarge, Word};
+use crate::{Image, Machine};
 pub use encoding::InstructionSet;
 pub use instruction::{Form, Instruction, Mnemonic};
 
@@ -49,3 +53,37 @@ pub static ARCHITECTURE: Architecture = Architecture {
     ],
     word: 1,
 };
+
+/// With the textbook's instructions.
+pub static MACHINE: Machine = Machine {
+    register_names: &REGISTER_NAMES,
+    program_counter_name: "pc",
+    register: |job| Reg(ARCHITECTURE.number(job)),
+    decode: |bytes, address, out| {
+        let word = u32::from_le_bytes(*bytes.first_chunk()?);
+        Instruction::decode(word, address, &InstructionSet::TEXTBOOK)?.translate(address, out);
+        Some(4)
+    },
+    unit_bytes: 4,
+    big_endian: false,
+    memory: Some(MEMORY_WORDS),
+};
+
+pub(crate) static ABILITIES: Abilities = Abilities {
+    machine: &MACHINE,
+    temporary: TEMPORARY,
+    spare: Some(SECOND_TEMPORARY),
+    zero: Some(ZERO),
+    helper_link: SECOND_TEMPORARY,
+    helper_registers: [Reg(9), Reg(10), Reg(11)],
+    reaches: expand::fits,
+    increases: expand::fits,
+    indexes: false,
+    shifts: false,
+    code_start: 0,
+    spelling: Spelling { comment_mark: '!', word: ".fill", origin: None },
+};
+
+pub(crate) fn assemble(program: Program) -> Result<Image, TooLarge> {
+    small::assemble::<Instruction<Word>>(program)
+}

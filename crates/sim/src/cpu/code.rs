@@ -10,8 +10,8 @@ pub struct Code {
     entries: Vec<Entry>,
     /// For each instruction, its first entry.
     first_entries: Vec<u32>,
-    /// For each byte where an instruction starts, its first entry.
-    entry_by_byte: Vec<u32>,
+    /// For each address where an instruction starts, its first entry.
+    entry_by_address: Vec<u32>,
 }
 
 /// One micro-operation. The target of a jump is a position among the entries, not an address.
@@ -26,13 +26,14 @@ pub(super) struct Entry {
 impl Code {
     /// Fails with the address of an instruction that the machine does not have.
     pub fn decode(machine: &Machine, bytes: &[u8], start: u32) -> Result<Code, u32> {
-        let entry_by_byte = vec![NO_ENTRY; bytes.len()];
+        let entry_by_address = vec![NO_ENTRY; bytes.len() / machine.unit_bytes as usize];
+        let address_at = |offset: usize| start + offset as u32 / machine.unit_bytes;
         let mut code =
-            Code { start, entries: Vec::new(), first_entries: Vec::new(), entry_by_byte };
+            Code { start, entries: Vec::new(), first_entries: Vec::new(), entry_by_address };
         let (mut offset, mut operations) = (0, Vec::new());
         while offset < bytes.len() {
-            let (address, instruction) = (start + offset as u32, code.first_entries.len() as u32);
-            code.entry_by_byte[offset] = code.entries.len() as u32;
+            let (address, instruction) = (address_at(offset), code.first_entries.len() as u32);
+            code.entry_by_address[(address - start) as usize] = code.entries.len() as u32;
             code.first_entries.push(code.entries.len() as u32);
             offset +=
                 (machine.decode)(&bytes[offset..], address, &mut operations).ok_or(address)?;
@@ -41,7 +42,7 @@ impl Code {
                 code.entries.push(Entry { operation, instruction, marks: 0, steps });
             }
         }
-        code.exit(start + offset as u32, code.first_entries.len().saturating_sub(1) as u32);
+        code.exit(address_at(offset), code.first_entries.len().saturating_sub(1) as u32);
         code.link();
         Ok(code)
     }
@@ -94,7 +95,7 @@ impl Code {
 
     #[inline(always)]
     pub(super) fn entry_at(&self, address: u32) -> Option<usize> {
-        let entry = *self.entry_by_byte.get(address.wrapping_sub(self.start) as usize)?;
+        let entry = *self.entry_by_address.get(address.wrapping_sub(self.start) as usize)?;
         (entry != NO_ENTRY).then_some(entry as usize)
     }
 }

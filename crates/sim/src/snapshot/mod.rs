@@ -199,7 +199,7 @@ pub(crate) fn take(
 ) -> Snapshot {
     let executable = state.executable;
     let (site, note) = (executable.site(moment.instruction), executable.note(moment.instruction));
-    let text = (executable.image.machine.instruction_text)(&executable.image.program, site);
+    let text = executable.image.instruction_text(moment.instruction);
     let (file, span) = executable.sources.locate(note.span);
     let (start, end) = (file.position(span.start), file.position(span.end));
     let focus = collection.and_then(|collection| why::focus(collection.step));
