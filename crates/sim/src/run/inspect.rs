@@ -43,7 +43,7 @@ impl Executable {
     }
 
     pub fn instruction_text(&self, instruction: u32) -> String {
-        (self.image.machine.instruction_text)(&self.image.program, self.site(instruction))
+        self.image.instruction_text(instruction)
     }
 }
 
