@@ -7,7 +7,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 pub use fox_driver::{Language, MemoryOptions};
 
 use crate::teaching::{
-    AsmOptions, DebugOptions, DrawOptions, Machine, SimulatorOptions, TraceOptions,
+    AsmOptions, DebugOptions, DrawOptions, Machine, QuizOptions, SimulatorOptions, TraceOptions,
 };
 
 /// A compiler and runtime that you can see through
@@ -37,8 +37,10 @@ pub enum Command {
     Asm(AsmOptions),
     /// Print the stack and the heap at chosen moments of a run
     Trace(TraceOptions),
-    /// Draw those moments as slides: PDF, SVG or one offline page
+    /// Draw those moments as slides: PDF, SVG, PNG or one offline page
     Draw(DrawOptions),
+    /// Make questions and their key from a run
+    Quiz(QuizOptions),
     /// Step through a run, forwards and backwards, at a prompt
     Debug(DebugOptions),
 }

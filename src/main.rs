@@ -24,6 +24,7 @@ fn main() -> ExitCode {
         Command::Asm(options) => teaching::asm(options),
         Command::Trace(options) => teaching::trace(options),
         Command::Draw(options) => teaching::draw(options),
+        Command::Quiz(options) => teaching::quiz(options),
         Command::Debug(options) => teaching::debug(options),
     };
     outcome.unwrap_or_else(|error| {

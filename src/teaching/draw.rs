@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Error, Result, ensure};
 use fox_sim::{Event, Run, Transcript};
-use fox_slides::{Deck, Pdf};
+use fox_slides::{Deck, Printed};
 use fox_source::counted;
 
 use super::options::DrawOptions;
@@ -23,7 +23,7 @@ struct Drawer<'a> {
 pub fn draw(options: DrawOptions) -> Result<ExitCode> {
     let (program, output) = (&options.program, &options.output);
     let settings = program.settings("fox draw")?;
-    let extension = files::extension_among(output, &["svg", "pdf", "html"])?;
+    let extension = files::extension_among(output, &["pdf", "html", "svg", "png"])?;
     files::protect_sources(&program.source.file, output)?;
     let Some(executable) = load(&program.source, &program.simulator.code)? else {
         return Ok(ExitCode::FAILURE);
@@ -37,11 +37,23 @@ pub fn draw(options: DrawOptions) -> Result<ExitCode> {
     let deck = drawer.deck;
     ensure!(deck.count() > 0, "nothing that `--at` names happened in the {} steps run", run.step());
 
-    let written = match extension {
-        "svg" if deck.count() > 1 => write_numbered(&deck, &program.source.file, output)?,
-        "svg" => write(output, deck.svgs().collect::<String>().as_bytes())?,
-        "pdf" => write_pdf(output, deck.pdf())?,
-        _ => write(output, deck.html().as_bytes())?,
+    let is_numbered = matches!(extension, "svg" | "png") && deck.count() > 1;
+    let paths = if is_numbered {
+        numbered(output, deck.count(), &program.source.file)?
+    } else {
+        vec![output.clone()]
+    };
+    for (position, path) in paths.iter().enumerate() {
+        match extension {
+            "svg" => write(path, deck.svg(position).as_bytes())?,
+            "png" => write_printed(path, deck.png(position))?,
+            "pdf" => write_printed(path, deck.pdf())?,
+            _ => write(path, deck.html().as_bytes())?,
+        }
+    }
+    let written = match &paths[..] {
+        [first, .., last] => format!("{} … {}", first.display(), last.display()),
+        _ => output.display().to_string(),
     };
     if let Some(step) = deck.left_out_after() {
         terminal::complain(format_args!(
@@ -78,49 +90,42 @@ impl Visitor for Drawer<'_> {
     }
 }
 
-/// Yields the file's name, as do those below.
-pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<String> {
-    files::write_whole(path, bytes, 0o666)?;
-    Ok(path.display().to_string())
+pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    files::write_whole(path, bytes, 0o666)
 }
 
-pub(super) fn write_pdf(path: &Path, pdf: Result<Pdf, String>) -> Result<String> {
-    let Pdf { bytes, missing } = pdf.map_err(|reason| anyhow!(reason))?;
+pub(super) fn write_printed(path: &Path, printed: Result<Printed, String>) -> Result<()> {
+    let Printed { bytes, missing } = printed.map_err(Error::msg)?;
     if !missing.is_empty() {
-        let some: String = missing.iter().take(8).collect();
+        let (count, some) =
+            (counted(missing.len(), "character"), String::from_iter(missing.iter().take(8)));
         terminal::complain(format_args!(
-            "note: the PDF's fonts lack {} ({some}), which SVG and HTML can show\n",
-            counted(missing.len(), "character")
+            "note: {} lacks {count} ({some}) that SVG and HTML can show\n",
+            path.display()
         ));
     }
     write(path, &bytes)
 }
 
-/// `deck.svg` becomes `deck-001.svg`, `deck-002.svg`, …
-fn write_numbered(deck: &Deck, program: &Path, output: &Path) -> Result<String> {
-    let digits = deck.count().to_string().len().max(3);
-    let numbered = |number: usize| -> PathBuf {
+/// `deck.svg` becomes `deck-001.svg`, `deck-002.svg`, … All are checked before any is written.
+fn numbered(output: &Path, count: usize, program: &Path) -> Result<Vec<PathBuf>> {
+    let digits = count.to_string().len().max(3);
+    let name = |number: usize| {
         let mut name = output.file_stem().unwrap_or_default().to_owned();
         name.push(format!("-{number:0digits$}."));
         name.push(output.extension().unwrap_or_default());
         output.with_file_name(name)
     };
-    let paths: Vec<_> = (1..=deck.count()).map(numbered).collect();
+    let paths: Vec<_> = (1..=count).map(name).collect();
     for path in &paths {
         files::protect_sources(program, path)?;
-        if path.is_dir() {
-            bail!("cannot write `{}`: it is a folder", path.display());
-        }
+        ensure!(!path.is_dir(), "cannot write `{}`: it is a folder", path.display());
     }
-    for (path, svg) in paths.iter().zip(deck.svgs()) {
-        write(path, svg.as_bytes())?;
-    }
-    let next = numbered(deck.count() + 1);
-    if next.exists() {
+    if name(count + 1).exists() {
         terminal::complain(format_args!(
             "note: {} and any after it are older, and no part of these slides\n",
-            next.display()
+            name(count + 1).display()
         ));
     }
-    Ok(format!("{} … {}", paths[0].display(), paths[paths.len() - 1].display()))
+    Ok(paths)
 }

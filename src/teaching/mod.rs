@@ -1,9 +1,10 @@
-//! The commands of the teaching path: `fox asm`, `trace`, `draw`, and `fox run` on a teaching machine.
+//! The commands of the teaching path: `fox asm`, `trace`, `draw`, `quiz`, and `fox run` on a teaching machine.
 
 mod debug;
 mod draw;
 mod moments;
 mod options;
+mod quiz;
 mod run;
 mod stopping;
 mod tour;
@@ -22,7 +23,8 @@ use crate::{files, front_end, terminal};
 pub use debug::{DebugOptions, debug};
 pub use draw::draw;
 pub use fox_driver::{CodeOptions, LayoutName, Machine, SimulatorOptions};
-pub use options::{AsmOptions, DrawOptions, TraceOptions};
+pub use options::{AsmOptions, DrawOptions, QuizOptions, TraceOptions};
+pub use quiz::quiz;
 pub use run::run;
 pub use stopping::DEFAULT_MAX_STEPS;
 pub use trace::trace;

@@ -66,7 +66,7 @@ pub struct TraceOptions {
 #[derive(Args)]
 #[command(after_help = moments::help("draw", " -o slides.pdf"))]
 pub struct DrawOptions {
-    /// The file to write: .pdf, .html, or .svg (numbered files, if there are several slides)
+    /// The file to write: .pdf, .html, or .svg or .png (numbered, if there are several slides)
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// The moments to draw, one a slide (see below)
@@ -84,9 +84,33 @@ pub struct DrawOptions {
     /// Do not show what is garbage until the collector has found out
     #[arg(long, help_heading = PICTURE)]
     pub hide_garbage: bool,
+    /// Make the slides no higher than they need be, for figures in notes
+    #[arg(long, help_heading = PICTURE)]
+    pub crop: bool,
     /// Leave out the source and the output
     #[arg(long, help_heading = PICTURE)]
     pub no_source: bool,
+    #[command(flatten)]
+    pub stack: StackOptions,
+    #[command(flatten)]
+    pub program: ProgramOptions,
+}
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  fox quiz examples/lessons/chain.fox --heap 10 -o quiz.html")]
+pub struct QuizOptions {
+    /// The file to write: .html marks itself, .pdf ends with the key, .zip is QTI for Canvas
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// How many questions to ask, if the run has that many
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(1..=200))]
+    pub count: u32,
+    /// What to ask about [default: all]
+    #[arg(long, value_name = "KIND", value_delimiter = ',', ignore_case = true)]
+    pub kinds: Vec<fox_quiz::Kind>,
+    /// Chooses the questions and the order of their answers
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
     #[command(flatten)]
     pub stack: StackOptions,
     #[command(flatten)]
@@ -136,6 +160,7 @@ impl DrawOptions {
             heap: if self.graph { HeapView::Graph } else { HeapView::Row },
             source: !self.no_source,
             hide_garbage: self.hide_garbage,
+            crop: self.crop,
             ..Default::default()
         }
     }

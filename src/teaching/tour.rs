@@ -77,6 +77,9 @@ impl Tour<'_> {
                     last.retain(|&event| selector.events.contains(event));
                     selector.events = EventSet::of(&last);
                 }
+                if watch.0.iter().all(|selector| selector.events == EventSet::default()) {
+                    return Ok(None);
+                }
             }
         }
     }

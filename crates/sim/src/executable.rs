@@ -69,6 +69,10 @@ impl Executable {
         self.sources.first()
     }
 
+    pub fn image(&self) -> &Image {
+        &self.image
+    }
+
     pub fn sources(&self) -> &Sources {
         &self.sources
     }

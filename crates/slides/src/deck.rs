@@ -6,7 +6,7 @@ use fox_sim::snapshot::Snapshot;
 use fox_source::{SourceFile, Sources};
 use quick_xml::escape::escape;
 
-use crate::{Pdf, html};
+use crate::{Printed, html};
 
 /// More than a slide can show of the output.
 const PRINTED_BYTES: usize = 4096;
@@ -56,11 +56,15 @@ impl<'a> Deck<'a> {
         self.slides.len()
     }
 
-    pub fn svgs(&self) -> impl Iterator<Item = String> {
-        (0..self.count()).map(|position| self.scene(position).svg(self.options.theme))
+    pub fn svg(&self, position: usize) -> String {
+        self.scene(position).svg(self.options.theme)
     }
 
-    pub fn pdf(&self) -> Result<Pdf, String> {
+    pub fn png(&self, position: usize) -> Result<Printed, String> {
+        crate::png(&self.scene(position), self.options.theme)
+    }
+
+    pub fn pdf(&self) -> Result<Printed, String> {
         let pages = (0..self.count()).map(|position| {
             let Snapshot { event, function, line, .. } = &self.slides[position].snapshot;
             let bookmark = format!("{}. {} in {function}, line {line}", position + 1, event.name());

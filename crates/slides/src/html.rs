@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use fox_picture::Theme;
+use fox_picture::scene::printable;
 use quick_xml::escape::escape;
 
 pub struct Page<'a> {
@@ -17,7 +18,7 @@ pub struct Page<'a> {
 impl Display for Page<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let Page { style, script, body, .. } = self;
-        let (title, shared) = (escape(self.title), include_str!("page.css"));
+        let (title, shared) = (escape(printable(self.title)), include_str!("page.css"));
         let scheme = match self.theme {
             Theme::Light => "light",
             Theme::Dark => "dark",

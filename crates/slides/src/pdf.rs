@@ -1,9 +1,7 @@
 //! Scenes as the pages of a PDF, with real text. It holds no date, so its bytes can be repeated.
 
-use std::collections::BTreeSet;
-
 use fox_picture::Theme;
-use fox_picture::scene::{Anchor, Area, Colour, Font, Item, Paint, Run, Scene, Segment};
+use fox_picture::scene::{Colour, Item, Paint, Scene, Segment};
 use krilla::Document;
 use krilla::color::rgb;
 use krilla::destination::XyzDestination;
@@ -13,45 +11,17 @@ use krilla::outline::{Outline, OutlineNode};
 use krilla::page::PageSettings;
 use krilla::paint::{Fill, LineJoin, Stroke, StrokeDash};
 use krilla::surface::Surface;
-use krilla::text::{GlyphId, KrillaGlyph};
-use skrifa::instance::{LocationRef, Size};
-use skrifa::{FontRef, MetadataProvider};
+use krilla::text::{Font, GlyphId, KrillaGlyph};
+
+use crate::typesetter::{FONT_FILES, Glyph, Typesetter};
+use crate::{Printed, shapes};
 
 const POINTS_IN_A_PIXEL: f32 = 0.75;
-/// How far from a corner the control points of a quarter circle lie.
-const CORNER: f32 = 0.448;
-/// In the order of [`Font`].
-static FONT_FILES: [&[u8]; 4] = [
-    include_bytes!("../fonts/Arimo-Regular.ttf"),
-    include_bytes!("../fonts/Arimo-Bold.ttf"),
-    include_bytes!("../fonts/DejaVuSansMono.ttf"),
-    include_bytes!("../fonts/DejaVuSansMono-Bold.ttf"),
-];
-
-pub struct Pdf {
-    pub bytes: Vec<u8>,
-    /// The characters that no font has, which show as U+FFFD.
-    pub missing: BTreeSet<char>,
-}
-
-struct Face {
-    embedded: krilla::text::Font,
-    charmap: skrifa::charmap::Charmap<'static>,
-    metrics: skrifa::metrics::GlyphMetrics<'static>,
-}
 
 struct Printer {
-    faces: [Face; 4],
+    typesetter: Typesetter,
+    fonts: [Font; 4],
     theme: Theme,
-    missing: BTreeSet<char>,
-}
-
-/// A stretch of a run that one face can show.
-struct Stretch {
-    face: usize,
-    colour: Colour,
-    text: String,
-    glyphs: Vec<KrillaGlyph>,
 }
 
 /// Each page may have a bookmark.
@@ -59,8 +29,10 @@ pub fn pdf(
     title: &str,
     pages: impl Iterator<Item = (Scene, Option<String>)>,
     theme: Theme,
-) -> Result<Pdf, String> {
-    let mut printer = Printer { faces: FONT_FILES.map(Face::new), theme, missing: BTreeSet::new() };
+) -> Result<Printed, String> {
+    let fonts =
+        FONT_FILES.map(|file| Font::new(file.into(), 0).expect("fox's own fonts are sound"));
+    let mut printer = Printer { typesetter: Typesetter::new(), fonts, theme };
     let (mut document, mut outline) = (Document::new(), Outline::new());
     for (position, (scene, bookmark)) in pages.enumerate() {
         let (width, height) = (scene.size.0 * POINTS_IN_A_PIXEL, scene.size.1 * POINTS_IN_A_PIXEL);
@@ -79,35 +51,18 @@ pub fn pdf(
     let metadata = Metadata::new().title(title.into()).language("en".into()).creator("fox".into());
     document.set_metadata(metadata);
     let bytes = document.finish().map_err(|error| format!("cannot make the PDF: {error:?}"))?;
-    Ok(Pdf { bytes, missing: printer.missing })
-}
-
-impl Face {
-    fn new(file: &'static [u8]) -> Face {
-        let font = FontRef::new(file).expect("fox's own fonts are sound");
-        Face {
-            embedded: krilla::text::Font::new(file.into(), 0).expect("fox's own fonts are sound"),
-            charmap: font.charmap(),
-            metrics: font.glyph_metrics(Size::unscaled(), LocationRef::default()),
-        }
-    }
-
-    fn glyph(&self, character: char) -> Option<(GlyphId, f32)> {
-        let id = self.charmap.map(character)?;
-        let advance = self.metrics.advance_width(id)? / self.embedded.units_per_em();
-        Some((GlyphId::new(id.to_u32()), advance))
-    }
+    Ok(Printed { bytes, missing: printer.typesetter.missing })
 }
 
 impl Printer {
     fn item(&mut self, surface: &mut Surface, item: &Item) {
-        match item {
-            Item::Box { area, radius, paint } => {
-                self.path(surface, &outline(*area, *radius), *paint)
+        if let Some((segments, paint)) = shapes::outline(item) {
+            self.path(surface, &segments, paint);
+        } else if let Item::Text { at, anchor, size, runs } = item {
+            let glyphs = self.typesetter.set(*at, *anchor, *size, runs);
+            for glyphs in glyphs.chunk_by(|a, b| (a.face, a.colour) == (b.face, b.colour)) {
+                self.glyphs(surface, glyphs, *size);
             }
-            Item::Path { segments, paint } => self.path(surface, segments, *paint),
-            Item::Text { at, anchor, size, runs } => self.text(surface, *at, *anchor, *size, runs),
-            Item::Open { .. } | Item::Close => {}
         }
     }
 
@@ -129,7 +84,7 @@ impl Printer {
 
     fn set(&self, surface: &mut Surface, paint: Paint) {
         let colour = |colour: Colour| {
-            let [_, red, green, blue] = colour.rgb(self.theme).to_be_bytes();
+            let [red, green, blue] = colour.channels(self.theme);
             rgb::Color::new(red, green, blue).into()
         };
         surface.set_fill(paint.fill.map(|it| Fill { paint: colour(it), ..Fill::default() }));
@@ -142,108 +97,17 @@ impl Printer {
         }));
     }
 
-    fn text(
-        &mut self,
-        surface: &mut Surface,
-        (x, y): (f32, f32),
-        anchor: Anchor,
-        size: f32,
-        runs: &[Run],
-    ) {
-        let stretches: Vec<_> = runs.iter().flat_map(|run| self.stretches(run)).collect();
-        let width =
-            |it: &Stretch| it.glyphs.iter().map(|glyph| glyph.x_advance * size).sum::<f32>();
-        let whole: f32 = stretches.iter().map(width).sum();
-        let mut x = match anchor {
-            Anchor::Start => x,
-            Anchor::Middle => x - whole / 2.,
-            Anchor::End => x - whole,
+    fn glyphs(&self, surface: &mut Surface, glyphs: &[Glyph], size: f32) {
+        let (mut text, Glyph { face, colour, at: (x, y), .. }) = (String::new(), &glyphs[0]);
+        let with_text = |glyph: &Glyph| {
+            let start = text.len();
+            text.push(glyph.character);
+            let id = GlyphId::new(glyph.id.to_u32());
+            KrillaGlyph::new(id, glyph.advance, 0., 0., 0., start..text.len(), None)
         };
-        for stretch in &stretches {
-            self.set(surface, Paint::fill(stretch.colour));
-            let (at, font) = (Point::from_xy(x, y), self.faces[stretch.face].embedded.clone());
-            surface.draw_glyphs(at, &stretch.glyphs, font, &stretch.text, size, false);
-            x += width(stretch);
-        }
-    }
-
-    fn stretches(&mut self, run: &Run) -> Vec<Stretch> {
-        let faces = [run.font, Font::Mono, Font::Sans].map(|font| font as usize);
-        let find = |character| {
-            faces
-                .iter()
-                .find_map(|&face| Some((character, face, self.faces[face].glyph(character)?)))
-        };
-        let mut stretches = Vec::<Stretch>::new();
-        for wanted in run.text.chars() {
-            let Some((character, face, (id, mut advance))) =
-                find(wanted).or_else(|| find('\u{fffd}'))
-            else {
-                continue;
-            };
-            if character != wanted {
-                self.missing.insert(wanted);
-            }
-            if run.font.is_mono() {
-                advance = run.font.width(wanted.encode_utf8(&mut [0; 4]), 1.);
-            }
-            if stretches.last().is_none_or(|last| last.face != face) {
-                stretches.push(Stretch {
-                    face,
-                    colour: run.colour,
-                    text: String::new(),
-                    glyphs: Vec::new(),
-                });
-            }
-            if let Some(Stretch { text, glyphs, .. }) = stretches.last_mut() {
-                let bytes = text.len()..text.len() + character.len_utf8();
-                text.push(character);
-                glyphs.push(KrillaGlyph::new(id, advance, 0., 0., 0., bytes, None));
-            }
-        }
-        stretches
-    }
-}
-
-fn outline(area: Area, radius: f32) -> Vec<Segment> {
-    let (left, top, right, bottom) = (area.x, area.y, area.right(), area.bottom());
-    // Each corner, clockwise, with the directions to the sides before and after it.
-    let corners = [
-        ((right, top), (-1., 0.), (0., 1.)),
-        ((right, bottom), (0., -1.), (-1., 0.)),
-        ((left, bottom), (1., 0.), (0., -1.)),
-        ((left, top), (0., 1.), (1., 0.)),
-    ];
-    let mut segments = vec![Segment::Move((left + radius, top))];
-    for ((x, y), before, after) in corners {
-        let near =
-            |(dx, dy): (f32, f32), share: f32| (x + dx * radius * share, y + dy * radius * share);
-        segments.push(Segment::Line(near(before, 1.)));
-        if radius > 0. {
-            segments.push(Segment::Curve(
-                near(before, CORNER),
-                near(after, CORNER),
-                near(after, 1.),
-            ));
-        }
-    }
-    segments.push(Segment::Close);
-    segments
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn layout_knows_the_widths_of_the_fonts() {
-        for font in [Font::Sans, Font::SansBold, Font::Mono, Font::MonoBold] {
-            let face = Face::new(FONT_FILES[font as usize]);
-            for character in (' '..='~').chain(['…', '·']) {
-                let (real, assumed) =
-                    (face.glyph(character).unwrap().1, font.width(&character.to_string(), 1.));
-                assert!((real - assumed).abs() < 0.001, "{character:?} in {font:?}");
-            }
-        }
+        let glyphs: Vec<_> = glyphs.iter().map(with_text).collect();
+        self.set(surface, Paint::fill(*colour));
+        let (at, font) = (Point::from_xy(*x, *y), self.fonts[*face].clone());
+        surface.draw_glyphs(at, &glyphs, font, &text, size, false);
     }
 }

@@ -63,6 +63,8 @@ pub struct Options {
     pub heading: bool,
     /// Whether to keep quiet about garbage until the collector has found it.
     pub hide_garbage: bool,
+    /// Whether to make the picture no higher than its room needs.
+    pub crop: bool,
     /// The addresses of words and objects to draw attention to.
     pub lit: Vec<u32>,
 }
@@ -91,6 +93,7 @@ impl Default for Options {
             source: true,
             heading: true,
             hide_garbage: false,
+            crop: false,
             lit: Vec::new(),
         }
     }
@@ -116,12 +119,18 @@ impl Picture<'_> {
         let mut room = self.room.clone();
         room.include(snapshot);
         room.include_printed(self.printed);
-        let body = margins::body(&room, options);
+        let mut body = margins::body(&room, options);
         let plan = Plan::new(&room, options, self.file, (body.width, body.height));
+        let spare = if options.crop {
+            (body.height - plan.height * plan.zoom - 6.).floor().max(0.)
+        } else {
+            0.
+        };
+        body.height -= spare;
         let changes = Changes::since(self.earlier);
         let drawing = Drawing { picture: self, snapshot, room: &room, options, changes, plan };
 
-        let mut scene = Scene::new(options.size, &snapshot.why);
+        let mut scene = Scene::new((options.size.0, options.size.1 - spare), &snapshot.why);
         drawing.margins(&mut scene, body);
         scene.zoomed((body.x, body.y), drawing.plan.zoom, |scene| {
             let mut wiring = Wiring::default();

@@ -21,6 +21,8 @@ const FEWEST_SOURCE_LINES: usize = 7;
 /// In units that `zoom` turns into pixels.
 pub struct Plan {
     pub zoom: f32,
+    /// How much of the page it uses.
+    pub height: f32,
     pub column: Columns,
     pub global_rows: usize,
     pub stack_rows: usize,
@@ -110,8 +112,19 @@ impl Plan {
             && heap.is_whole
             && heap.area.bottom() <= height + 0.1
             && !(is_across && (heap.rows != 1 || view == HeapView::Graph));
-        let plan =
-            Plan { zoom, column, global_rows, stack_rows, arcs, lanes, source, source_lines, heap };
+        let height = column_bottom.max(above).max(heap.area.y + heap.area.height * heap.zoom);
+        let plan = Plan {
+            zoom,
+            height,
+            column,
+            global_rows,
+            stack_rows,
+            arcs,
+            lanes,
+            source,
+            source_lines,
+            heap,
+        };
         (plan, is_whole)
     }
 }

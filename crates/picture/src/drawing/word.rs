@@ -56,7 +56,9 @@ impl Drawing<'_> {
         let Slot { name, value, word, .. } = slot;
         let remarks: String =
             crate::text::remarks(slot, change).map(|it| format!("; {it}")).collect();
-        let tip = format!("{name} = {value} (the word {word:#010x}){remarks}");
+        // A quiz hides values.
+        let word = if value == "?" { String::new() } else { format!(" (the word {word:#010x})") };
+        let tip = format!("{name} = {value}{word}{remarks}");
         scene.group(vec![("word", slot.address.to_string())], Some(tip), draw);
     }
 }

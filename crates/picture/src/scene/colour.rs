@@ -44,6 +44,12 @@ pub enum Colour {
 }
 
 impl Colour {
+    /// Red, green and blue.
+    pub fn channels(self, theme: Theme) -> [u8; 3] {
+        let [_, channels @ ..] = self.rgb(theme).to_be_bytes();
+        channels
+    }
+
     /// As `0xRRGGBB`. Without a page, [`Theme::Page`] is light.
     pub fn rgb(self, theme: Theme) -> u32 {
         let (light, dark) = match self {

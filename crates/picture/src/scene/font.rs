@@ -138,7 +138,7 @@ pub fn wrap(runs: &[Run], size: f32, width: f32) -> Vec<Vec<Run>> {
 }
 
 /// Replaces what XML cannot hold, and what would reorder the text around it.
-pub(super) fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let replace = |each: char| match each {
         '\t' | '\n' => ' ',
         '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => '\u{fffd}',

@@ -5,7 +5,7 @@ mod font;
 mod svg;
 
 pub use colour::{Colour, Theme};
-pub use font::{Font, Run, prose, width_of, wrap};
+pub use font::{Font, Run, printable, prose, width_of, wrap};
 
 pub struct Scene {
     pub size: (f32, f32),
@@ -20,6 +20,7 @@ pub struct Scene {
 
 pub type Point = (f32, f32);
 
+#[derive(Clone)]
 pub enum Item {
     Box {
         area: Area,
@@ -93,8 +94,8 @@ impl Scene {
     }
 
     /// Adds all of another scene, enlarged by `zoom`.
-    pub fn inset(&mut self, origin: Point, zoom: f32, other: Scene) {
-        self.zoomed(origin, zoom, |scene| other.items.into_iter().for_each(|it| scene.add(it)));
+    pub fn inset(&mut self, origin: Point, zoom: f32, other: &Scene) {
+        self.zoomed(origin, zoom, |scene| other.items.iter().cloned().for_each(|it| scene.add(it)));
     }
 
     pub fn group(

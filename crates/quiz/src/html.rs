@@ -1,0 +1,61 @@
+//! A quiz as a page that marks itself.
+
+use fox_picture::Theme;
+use fox_picture::scene::{Colour, printable, prose};
+use fox_slides::html::Page;
+use quick_xml::escape::escape;
+
+use crate::{Question, Quiz, letter};
+
+impl Quiz<'_> {
+    pub fn html(&self) -> String {
+        let title = self.title();
+        let listing =
+            self.listing().map(|it| format!("<pre tabindex=\"0\">{}</pre>\n", lines(&it)));
+        let questions: String =
+            (1..).zip(&self.questions).map(|(number, it)| section(number, it)).collect();
+        let body = format!(
+            "<main>\n<h1>{}</h1>\n<p>{}</p>\n{}{questions}<p id=\"score\" role=\"status\"></p>\n</main>\n",
+            lines(&title),
+            lines(&self.setting),
+            listing.unwrap_or_default(),
+        );
+        let (style, script) = (include_str!("quiz.css"), include_str!("quiz.js"));
+        Page { title: &title, theme: Theme::Page, style, script, body: &body }.to_string()
+    }
+}
+
+fn section(number: usize, question: &Question) -> String {
+    let choices = question.choices.iter().enumerate().map(|(position, choice)| {
+        format!(
+            "<div class=\"choice\" data-right=\"{}\"><label><input type=\"radio\" name=\"answer\" required> \
+             <b>{}</b> <code>{}</code></label><p hidden><b>{}</b> {}</p></div>\n",
+            choice.is_right,
+            letter(position),
+            lines(&choice.text),
+            if choice.is_right { "Right." } else { "Wrong." },
+            sentence(&choice.why),
+        )
+    });
+    format!(
+        "<form>\n<h2>Question {number}</h2>\n{}<fieldset>\n<legend>{}</legend>\n{}</fieldset>\n\
+         <button>Check</button> <output></output>\n</form>\n",
+        question.picture.svg(Theme::Page),
+        sentence(&question.prompt),
+        choices.collect::<String>(),
+    )
+}
+
+/// Text as markup, with its line ends kept.
+pub fn lines(text: &str) -> String {
+    text.lines().map(|line| escape(printable(line)).into_owned()).collect::<Vec<_>>().join("\n")
+}
+
+/// Prose as markup.
+pub fn sentence(text: &str) -> String {
+    let parts = prose(text, Colour::Ink).into_iter().map(|run| match escape(&run.text) {
+        code if run.font.is_mono() => format!("<code>{code}</code>"),
+        words => words.into_owned(),
+    });
+    parts.collect()
+}

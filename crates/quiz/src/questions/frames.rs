@@ -1,0 +1,106 @@
+//! What a new frame holds, and how large it is.
+
+use fox_frames::convention::Party;
+use fox_frames::routine::{self, Routine};
+use fox_sim::Executable;
+use fox_sim::snapshot::{Role, Slot, Snapshot};
+
+use super::Draft;
+use crate::evidence::running;
+
+const MOST_LISTED_SLOTS: usize = 9;
+
+pub fn contents(call: &Snapshot) -> Option<Draft> {
+    let frame = running(call).filter(|it| (2..=MOST_LISTED_SLOTS).contains(&it.slots.len()))?;
+    let slots: Vec<_> = frame.slots.iter().collect();
+    let prompt = format!(
+        "`{}` has just been called, and its prologue has finished. What are the hidden slots for, \
+         from the highest address to the lowest?",
+        frame.function
+    );
+    let why = "The caller's part comes first, at the higher addresses, and the callee adds its own below.";
+    let reversed = |is_chosen: fn(Role) -> bool| {
+        let mut chosen: Vec<_> = slots.iter().filter(|slot| is_chosen(slot.role)).collect();
+        let each = slots
+            .iter()
+            .map(|slot| if is_chosen(slot.role) { chosen.pop().unwrap_or(slot) } else { slot });
+        listed(each.copied())
+    };
+    let mut variables_first = slots.clone();
+    variables_first.sort_by_key(|slot| !matches!(slot.role, Role::Argument | Role::Local));
+    let draft = Draft::new(&with_frame_hidden(call), prompt, listed(slots.iter().copied()), why)
+        .or(reversed(|role| role == Role::Argument), "This convention pushes the arguments in the other order.")
+        .or(reversed(|role| matches!(role, Role::ReturnAddress | Role::ControlLink)), "This convention saves the return address and the control link in the other order.")
+        .or(listed(variables_first.into_iter()), "Locals do not lie next to the arguments: the links come between.")
+        .or(reversed(|_| true), "This is from the lowest address to the highest. The stack grows towards low addresses.")
+        .or(reversed(|role| role == Role::Local), "This convention lays the locals out in the other order.");
+    Some(draft)
+}
+
+pub fn size(executable: &Executable, call: &Snapshot) -> Option<Draft> {
+    let shape = &routine(executable, call)?.frame;
+    let word = executable.image().program.word() as u32;
+    let unit = if word == 1 { "words" } else { "bytes" };
+    let text = |callee: u32, caller: u32| format!("prologue {callee}, caller {caller}");
+    let in_units = |callee: u32, caller: u32| text(callee * word, caller * word);
+    let words = |party, role| -> u32 {
+        let slots = shape.slots.iter().filter(|slot| slot.builder == party && slot.role == role);
+        slots.map(|slot| slot.words).sum()
+    };
+    let links = |party| {
+        words(party, routine::Role::ReturnAddress) + words(party, routine::Role::ControlLink)
+    };
+    let (callee, caller) = (shape.callee_words, shape.caller_words);
+    let (own_links, given_links) =
+        (links(Party::Callee).min(callee), links(Party::Caller).min(caller));
+    let prompt = format!(
+        "`{}` has just been called. How many {unit} of its frame did its own prologue take, and how \
+         many did its caller add? What a call instruction pushes counts as the caller's.",
+        call.function
+    );
+    let names = |party| {
+        let slots =
+            shape.slots.iter().filter(|slot| slot.builder == party && !slot.name.is_empty());
+        let names: Vec<_> =
+            slots.take(MOST_LISTED_SLOTS).map(|slot| format!("`{}`", slot.name)).collect();
+        if names.is_empty() { "nothing".into() } else { names.join(", ") }
+    };
+    let why = format!(
+        "The caller adds {}, and the prologue {}.",
+        names(Party::Caller),
+        names(Party::Callee)
+    );
+    let draft = Draft::new(&with_frame_hidden(call), prompt, in_units(callee, caller), why)
+        .or(in_units(callee - own_links, caller - given_links), "This counts only the variables, but the return address and any control link take room too.")
+        .or(in_units(callee + given_links, caller - given_links), "This gives the callee the links that the caller saves.")
+        .or(in_units(callee - own_links, caller + own_links), "This gives the caller the links that the callee saves.")
+        .or(text(callee, caller), "This counts words, not bytes.")
+        .or(in_units(callee + caller, 0), "The arguments are put there by the caller, before the prologue runs.");
+    running(call).filter(|frame| frame.slots.len() == (callee + caller) as usize).map(|_| draft)
+}
+
+/// That of the running function, if its frame is on the stack and no other has its name.
+pub(super) fn routine<'a>(executable: &'a Executable, call: &Snapshot) -> Option<&'a Routine> {
+    let routines = executable.image().program.routines.iter();
+    match routines.filter(|it| it.name == call.function && !it.hidden).collect::<Vec<_>>()[..] {
+        [only] if !matches!(only.frame.base, routine::Base::Record(_)) => Some(only),
+        _ => None,
+    }
+}
+
+fn listed<'a>(slots: impl Iterator<Item = &'a Slot>) -> String {
+    let name = |slot: &Slot| {
+        if slot.name.is_empty() { "unused".into() } else { slot.name.replace(' ', "\u{a0}") }
+    };
+    slots.map(name).collect::<Vec<_>>().join(", ")
+}
+
+fn with_frame_hidden(call: &Snapshot) -> Snapshot {
+    let mut snapshot = call.clone();
+    let frame = snapshot.frames.iter_mut().rfind(|frame| frame.line.is_some());
+    for slot in frame.into_iter().flat_map(|frame| &mut frame.slots) {
+        (slot.role, slot.name, slot.value, slot.target) =
+            (Role::Header, "?".into(), "?".into(), None);
+    }
+    snapshot
+}

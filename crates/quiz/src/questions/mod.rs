@@ -1,0 +1,78 @@
+//! Every question that a run could be asked.
+
+mod frames;
+mod heap;
+mod prologue;
+mod values;
+
+use fox_sim::Executable;
+use fox_sim::snapshot::{PointerRole, Snapshot};
+
+use crate::{Choice, Evidence, Kind};
+
+const TAG_FORGOTTEN: &str = "This forgets the tag: a pointer is its object's address plus a tag.";
+const DIRECT_ROOTS_ONLY: &str = "This keeps only what the stack points to directly, but marking also follows the pointers in the heap.";
+
+pub struct Draft {
+    /// A quiz has one question of a kind on a topic.
+    pub topic: String,
+    pub prompt: String,
+    /// With whatever would give the answer away blanked.
+    pub snapshot: Snapshot,
+    pub lit: Vec<u32>,
+    /// The right one, and then the wrong ones from the most telling to the least.
+    pub choices: Vec<Choice>,
+}
+
+pub fn drafts(kind: Kind, executable: &Executable, evidence: &Evidence) -> Vec<Draft> {
+    let collections = || evidence.collections();
+    let first_calls = || evidence.first_calls();
+    match kind {
+        Kind::Garbage => collections().map(heap::garbage).collect(),
+        Kind::Forward => collections().flat_map(heap::forward_addresses).collect(),
+        Kind::Heap => {
+            let calls = evidence.calls().filter_map(heap::after_call);
+            collections().filter_map(heap::after_collection).chain(calls).collect()
+        }
+        Kind::Value => {
+            let steps = evidence.steps().flat_map(values::just_set);
+            collections().flat_map(heap::redirected_variables).chain(steps).collect()
+        }
+        Kind::Stack => first_calls().filter_map(frames::contents).collect(),
+        Kind::FrameSize => {
+            first_calls().filter_map(|call| frames::size(executable, call)).collect()
+        }
+        Kind::Prologue => {
+            first_calls().filter_map(|call| prologue::missing(executable, call)).collect()
+        }
+    }
+}
+
+impl Draft {
+    fn new(snapshot: &Snapshot, prompt: String, answer: String, why: impl Into<String>) -> Draft {
+        let topic = format!("{prompt}{answer}");
+        let choices = vec![Choice { text: answer, is_right: true, why: why.into() }];
+        Draft { topic, prompt, snapshot: snapshot.clone(), lit: Vec::new(), choices }
+    }
+
+    fn or(mut self, wrong: impl Into<Option<String>>, why: impl Into<String>) -> Draft {
+        let choice = wrong.into().map(|text| Choice { text, is_right: false, why: why.into() });
+        self.choices.extend(choice);
+        self
+    }
+
+    /// A misunderstanding that makes no difference here gives no wrong answer.
+    pub fn drop_repeats(&mut self) {
+        let mut seen = std::collections::HashSet::new();
+        self.choices.retain(|choice| seen.insert(choice.text.clone()));
+    }
+}
+
+pub fn address(offset: u32) -> String {
+    format!("{offset:#04x}")
+}
+
+/// Only FOX has a heap pointer, and only its values have tags.
+fn is_tagged(snapshot: &Snapshot) -> bool {
+    snapshot.pointers.iter().any(|pointer| pointer.role == PointerRole::Heap)
+}

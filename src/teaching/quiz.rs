@@ -1,0 +1,96 @@
+//! `fox quiz`.
+
+use std::process::ExitCode;
+
+use anyhow::{Error, Result, ensure};
+use clap::ValueEnum;
+use fox_quiz::{Evidence, Kind, Quiz, Request};
+use fox_sim::{Executable, Run, Transcript};
+use fox_source::counted;
+
+use super::draw::{write, write_printed};
+use super::options::{ProgramOptions, QuizOptions};
+use super::stopping::Stop;
+use super::tour::{Visitor, tour};
+use super::{load, show_findings};
+use crate::{files, terminal};
+
+const ABOUT_THE_COLLECTOR: [Kind; 2] = [Kind::Garbage, Kind::Forward];
+
+pub fn quiz(options: QuizOptions) -> Result<ExitCode> {
+    let (program, output) = (&options.program, &options.output);
+    let settings = program.settings("fox quiz")?;
+    ensure!(
+        settings.skip.is_none(),
+        "a quiz is about a collector that works: leave out `--gc-skip`"
+    );
+    let extension = files::extension_among(output, &["html", "pdf", "zip"])?;
+    files::protect_sources(&program.source.file, output)?;
+    let Some(executable) = load(&program.source, &program.simulator.code)? else {
+        return Ok(ExitCode::FAILURE);
+    };
+    let at = Evidence::MOMENTS.iter().map(|name| name.parse()).collect::<Result<Vec<_>, _>>();
+    let (at, mut evidence) = (at.map_err(Error::msg)?, Evidence::default());
+    let (run, stop) = tour(&executable, settings, (&at, program.most_steps()), &mut evidence)?;
+    if stop == Some(Stop::Interrupt) {
+        return Ok(Stop::Interrupt.report(run.step()));
+    }
+    show_findings(&run, executable.file());
+
+    let kinds = if options.kinds.is_empty() { Kind::value_variants() } else { &options.kinds };
+    let (count, high_addresses) = (options.count as usize, options.stack.side());
+    let setting = setting(&executable, program);
+    let request = Request { kinds, count, seed: options.seed, high_addresses, setting };
+    let quiz = Quiz::new(&executable, &evidence, request);
+    let lacks =
+        |kind: &Kind| kinds.contains(kind) && quiz.questions.iter().all(|it| it.kind != *kind);
+    let needs_heap = run.statistics().collections == 0
+        && run.statistics().allocated_words > 0
+        && ABOUT_THE_COLLECTOR.iter().any(lacks);
+    let hint =
+        if needs_heap { ": for a collection to ask about, give a small `--heap`" } else { "" };
+    ensure!(!quiz.questions.is_empty(), "this run has nothing to ask such questions about{hint}");
+
+    match extension {
+        "html" => write(output, quiz.html().as_bytes())?,
+        "pdf" => write_printed(output, quiz.pdf())?,
+        _ => write(output, &quiz.qti().map_err(Error::msg)?)?,
+    }
+    let questions = counted(quiz.questions.len(), "question");
+    if quiz.questions.len() < count {
+        terminal::complain(format_args!(
+            "note: this run has material for only {questions}{hint}\n"
+        ));
+    } else if needs_heap {
+        terminal::complain(format_args!("note: no question is about the collector{hint}\n"));
+    }
+    terminal::complain(format_args!("wrote {questions} to {}\n", output.display()));
+    Ok(ExitCode::SUCCESS)
+}
+
+/// All that the answers depend on, besides the program.
+fn setting(executable: &Executable, options: &ProgramOptions) -> String {
+    let convention = &executable.image().program.convention;
+    let mut facts =
+        vec![format!("{} with the {} convention", convention.architecture.title, convention.name)];
+    let others = options.simulator.to_arguments().into_iter().filter(|argument| {
+        !["--machine", "--convention", "--max-steps"].iter().any(|name| argument.starts_with(name))
+    });
+    facts.extend(others.map(|argument| argument.replacen('=', " ", 1)));
+    facts.extend(options.limits.gc_stress.then(|| "--gc-stress".into()));
+    if !options.arguments.is_empty() {
+        facts.push(format!("arguments {}", options.arguments.join(" ")));
+    }
+    facts.join(", ")
+}
+
+impl Visitor for Evidence {
+    fn visit(&mut self, run: &Run, transcript: &mut Transcript) -> Result<()> {
+        self.add(run.snapshot(transcript));
+        Ok(())
+    }
+
+    fn has_enough(&self) -> bool {
+        self.is_full()
+    }
+}
