@@ -48,7 +48,8 @@ impl Typesetter {
     pub fn set(&mut self, (x, y): Point, anchor: Anchor, size: f32, runs: &[Run]) -> Vec<Glyph> {
         let (mut glyphs, mut width) = (Vec::new(), 0.);
         for Run { text, font, colour } in runs {
-            for wanted in text.chars() {
+            // Lines have been broken by now, so one kind of space will do.
+            for wanted in text.chars().map(|each| if each == '\u{a0}' { ' ' } else { each }) {
                 let found = self.find(*font, wanted).or_else(|| self.find(*font, '\u{fffd}'));
                 let Some((character, face, id, mut advance)) = found else { continue };
                 if character != wanted {
@@ -78,8 +79,6 @@ impl Typesetter {
     }
 
     fn find(&self, font: Font, character: char) -> Option<(char, usize, GlyphId, f32)> {
-        // It has done its work by now, and shares the space's glyph.
-        let character = if character == '\u{a0}' { ' ' } else { character };
         [font, Font::Mono, Font::Sans].into_iter().find_map(|font| {
             let (charmap, metrics) = &self.faces[font as usize];
             let id = charmap.map(character)?;

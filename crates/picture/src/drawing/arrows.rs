@@ -148,7 +148,9 @@ impl Wiring {
                     stroke(scene, word, kind, line, (tip, (1., 0.)));
                 }
                 (Exit::By(from), Some(net)) => {
-                    arrows.push(Arrow { word, from, to: self.arrivals[net].1, net, kind });
+                    // Links of different kinds that lead to one frame must not merge.
+                    let (to, layer) = (self.arrivals[net].1, usize::from(kind != Kind::Control));
+                    arrows.push(Arrow { word, from, to, net: 2 * net + layer, kind });
                 }
                 (Exit::By(from), None) if kind == Kind::Stale => {
                     dead_end(scene, plan, from.zoomed(zoom))
@@ -182,8 +184,18 @@ impl<'a> Router<'a> {
             }
         }
         for (strip, nets) in spans {
-            // Arcs may meet end to end, as a chain of links does.
-            let lanes = share(nets, if strip == Strip::Arcs { -1. } else { 6. });
+            // Arcs may meet end to end, as a chain does. The control links lie inside all others.
+            let lanes = match strip {
+                Strip::Arcs => {
+                    let (links, others) = nets.into_iter().partition(|(net, _)| net % 2 == 0);
+                    let links = share(links, -1.);
+                    let taken = links.iter().map(|&(_, lane)| lane + 1).max().unwrap_or(0);
+                    let others =
+                        share(others, -1.).into_iter().map(|(net, lane)| (net, taken + lane));
+                    others.chain(links).collect()
+                }
+                _ => share(nets, 6.),
+            };
             let count = lanes.iter().map(|&(_, lane)| lane + 1).max().unwrap_or(1);
             router.lanes.extend(lanes.into_iter().map(|(net, lane)| ((strip, net), (lane, count))));
         }
@@ -236,7 +248,8 @@ impl<'a> Router<'a> {
                 (heights.end * plan.heap.zoom, heights.start * plan.heap.zoom)
             }
         };
-        let pitch = ((last - first).abs() / (count - 1).max(1) as f32).min(LANE);
+        let pitch = ((last - first).abs() / (count - 1).max(1) as f32)
+            .min(if strip == Strip::Arcs { 1.6 * LANE } else { LANE });
         first + (lane as f32 * pitch).copysign(last - first)
     }
 
@@ -245,7 +258,8 @@ impl<'a> Router<'a> {
         let (segments, tip, direction) = match (arrow.from, arrow.to) {
             (Port::Column(from), Port::Column(to)) => {
                 // It arrives off centre, clear of the arrow that leaves that row.
-                let (x, to) = (self.lane(Strip::Arcs, arrow.net), to + 5f32.copysign(from - to));
+                let aside = if arrow.kind == Kind::Control { from - to } else { to - from };
+                let (x, to) = (self.lane(Strip::Arcs, arrow.net), to + 6f32.copysign(aside));
                 let bend = ((from - to).abs() / 2.).min(34.).copysign(to - from);
                 let (start, end) = ((edge + 2., from), (edge + HEAD - 1., to));
                 let segments = vec![

@@ -3,25 +3,30 @@
 use fox_sim::snapshot::{Frame, PointerRole, Slot};
 
 use super::arrows::{Exit, Port, Wiring, arrowhead};
-use super::plan::ROW_HEIGHT;
+use super::plan::{ROW_HEIGHT, section_height};
 use super::rows::{Block, Row};
 use super::{Drawing, SMALL_TEXT, Side, TEXT, TITLE_HEIGHT, counted, title, word, word_size};
 use crate::changes::{Change, frame_count};
 use crate::scene::{Anchor, Area, Colour, Font, Paint, Scene};
 
-const PADDING: f32 = 7.;
+pub const PADDING: f32 = 7.;
 /// At the right of a value, for the dot that its arrow leaves from.
-const DOT_ROOM: f32 = 15.;
+pub const DOT_ROOM: f32 = 15.;
 
 impl<'a> Drawing<'a> {
     pub(super) fn column(&self, scene: &mut Scene, wiring: &mut Wiring) {
         let mut y = 0.;
+        if !self.room.homes.is_empty() {
+            self.homes(scene, wiring);
+            y += section_height(self.room.homes.len());
+        }
         if self.plan.global_rows > 0 {
             title(scene, (0., y), "Globals", "", self.plan.column.name);
             let mut rows = self.rows(&self.snapshot.globals, self.plan.global_rows);
             self.order(&mut rows);
-            self.block(scene, wiring, &Block { frame: None, rows }, TITLE_HEIGHT);
-            y += TITLE_HEIGHT + self.plan.global_rows as f32 * ROW_HEIGHT + 12.;
+            let lit = self.block(scene, wiring, &Block { frame: None, rows }, y + TITLE_HEIGHT);
+            lit.into_iter().for_each(|area| word::spotlight(scene, area));
+            y += section_height(self.plan.global_rows);
         }
         self.result(scene, wiring);
         self.stack(scene, wiring, y);
@@ -145,18 +150,28 @@ impl<'a> Drawing<'a> {
             let address = format!("{:#01$x}", slot.address, self.room.address_digits + 2);
             let address = Font::Mono.run(address, Colour::Muted);
             scene.text((columns.address, y), Anchor::Start, SMALL_TEXT, [address]);
-
-            let paint = Paint::fill(word::colour(slot.role)).edged(Colour::Faint, 0.8);
-            scene.rectangle(area, paint);
-            let width = columns.value - columns.name - 2. * PADDING;
-            let (name, size) = word::name(slot).squeezed(TEXT, width);
-            scene.text((columns.name + PADDING, y), Anchor::Start, size, [name]);
-
-            let cell = Area { x: columns.value, width: columns.end - columns.value, ..area };
-            scene.rectangle(cell, Paint { fill: Some(Colour::Paper), ..paint });
-            word::shade(scene, cell, slot, change);
-            self.value(scene, slot, change, cell);
+            self.name_and_value(scene, slot, change, area);
         });
+    }
+
+    pub(super) fn name_and_value(
+        &self,
+        scene: &mut Scene,
+        slot: &Slot,
+        change: Change,
+        area: Area,
+    ) {
+        let (columns, y) = (self.plan.column, area.centre().1);
+        let paint = Paint::fill(word::colour(slot.role)).edged(Colour::Faint, 0.8);
+        scene.rectangle(area, paint);
+        let width = columns.value - columns.name - 2. * PADDING;
+        let (name, size) = word::name(slot).squeezed(TEXT, width);
+        scene.text((columns.name + PADDING, y), Anchor::Start, size, [name]);
+
+        let cell = Area { x: columns.value, width: columns.end - columns.value, ..area };
+        scene.rectangle(cell, Paint { fill: Some(Colour::Paper), ..paint });
+        word::shade(scene, cell, slot, change);
+        self.value(scene, slot, change, cell);
     }
 
     fn value(&self, scene: &mut Scene, slot: &Slot, change: Change, cell: Area) {
@@ -192,24 +207,6 @@ impl<'a> Drawing<'a> {
             scene.lines(&[(tip - 10., y), (tip - 5., y)], Paint::line(Colour::Ink, 1.6));
             arrowhead(scene, (tip, y), (1., 0.), Colour::Ink);
         }
-    }
-
-    /// In the line of the column's title.
-    fn result(&self, scene: &mut Scene, wiring: &mut Wiring) {
-        let Some(result) = self.pointer(PointerRole::Result) else { return };
-        let columns = self.plan.column;
-        let cell = Area::new(columns.value, 0., columns.end - columns.value, ROW_HEIGHT);
-        let y = cell.centre().1;
-        let label = [
-            Font::Sans.run("result in ", Colour::Muted),
-            Font::MonoBold.run(result.register, Colour::Ink),
-        ];
-        scene.text((cell.x - 6., y), Anchor::End, SMALL_TEXT + 0.5, label);
-        scene.rounded(cell, 5., Paint::fill(Colour::Paper).edged(Colour::Border, 1.2));
-        let width = cell.width - PADDING - DOT_ROOM;
-        let (value, size) = Font::Mono.run(&result.value, Colour::Ink).squeezed(TEXT, width);
-        scene.text((cell.x + PADDING, y), Anchor::Start, size, [value]);
-        wiring.leave_register(result.target, Port::Column(y));
     }
 }
 

@@ -15,6 +15,7 @@
 mod arrows;
 mod column;
 mod heap;
+mod homes;
 mod margins;
 mod plan;
 mod room;

@@ -31,6 +31,7 @@ pub struct Plan {
     pub lanes: std::ops::Range<f32>,
     pub source: Area,
     pub source_lines: usize,
+    wraps: bool,
     pub heap: HeapPlan,
 }
 
@@ -55,10 +56,11 @@ impl Plan {
     pub fn new(room: &Room, options: &Options, file: &SourceFile, size: (f32, f32)) -> Plan {
         let extent = if options.source { Extent::of(file) } else { Extent::default() };
         let attempt =
-            |zoom, arrangement| Plan::attempt(room, options.heap, extent, size, zoom, arrangement);
+            |zoom, arrangement| Plan::attempt(room, options, extent, size, zoom, arrangement);
         let arrangements = [Arrangement::HeapBeside, Arrangement::HeapAcross];
-        let mut attempts = ZOOMS.iter().flat_map(|&zoom| arrangements.map(|it| attempt(zoom, it)));
-        attempts.find_map(|(plan, is_whole)| is_whole.then_some(plan)).unwrap_or_else(|| {
+        let attempts = ZOOMS.iter().flat_map(|&zoom| arrangements.map(|it| attempt(zoom, it)));
+        let whole = attempts.filter_map(|(plan, is_whole)| is_whole.then_some(plan));
+        whole.min_by(|a, b| b.merit().total_cmp(&a.merit())).unwrap_or_else(|| {
             let (plan, _) = attempt(FOLDED_ZOOM, Arrangement::HeapBeside);
             let heap = FEWEST_CELLS_IN_A_ROW as f32 * plan.heap.cell_width + HEAP_MARGIN;
             let beside = if options.source { heap.max(360.) } else { heap };
@@ -67,10 +69,17 @@ impl Plan {
         })
     }
 
+    /// Larger is better, but a heap in fewer rows and source that does not wrap are worth some size.
+    fn merit(&self) -> f32 {
+        self.zoom + 0.1 * self.heap.zoom
+            - 0.22 * self.heap.rows as f32
+            - if self.wraps { 0.17 } else { 0. }
+    }
+
     /// Also says whether everything fits.
     fn attempt(
         room: &Room,
-        view: HeapView,
+        options: &Options,
         extent: Extent<'_>,
         size: (f32, f32),
         zoom: f32,
@@ -79,7 +88,7 @@ impl Plan {
         let (width, height) = (size.0 / zoom, size.1 / zoom);
         let column = Columns::of(room);
         let arcs = column.end + if room.has_inner_pointers { 52. } else { 30. };
-        let lanes = arcs..arcs + LANE * room.targets.min(5) as f32 + 14.;
+        let lanes = arcs..arcs + LANE * room.targets.min(6) as f32 + 14.;
         let beside = width - lanes.end;
         let is_across = arrangement == Arrangement::HeapAcross;
 
@@ -88,13 +97,16 @@ impl Plan {
         let under_source = source::height_under(room, beside, !extent.is_empty());
         let least_above = source_height(wanted_lines.min(FEWEST_SOURCE_LINES)) + under_source;
         let left = if is_across { 0. } else { lanes.end };
-        let mut heap = HeapPlan::within(room, view, width - left, height - least_above - SPACE);
+        let mut heap =
+            HeapPlan::within(room, options.heap, width - left, height - least_above - SPACE);
         let below = if room.heap_cells == 0 { 0. } else { heap.area.height + SPACE };
         let source_lines = source::lines_within(height - below - under_source);
         let source_lines = source_lines.min(extent.lines(beside));
         let source = Area::new(lanes.end, 0., beside, source_height(source_lines));
 
-        let titles = TITLE_HEIGHT + if room.global_rows > 0 { TITLE_HEIGHT + SPACE } else { 0. };
+        let titles =
+            TITLE_HEIGHT + section_height(room.homes.len()) + section_height(room.global_rows)
+                - room.global_rows as f32 * ROW_HEIGHT;
         let column_height = if is_across { height - below } else { height };
         let rows = ((column_height - titles) / ROW_HEIGHT) as usize;
         let global_rows = room.global_rows.min(rows.saturating_sub(room.stack_rows).max(rows / 3));
@@ -104,14 +116,15 @@ impl Plan {
         let above = (source.height + under_source).max(if is_across { column_bottom } else { 0. });
         (heap.area.x, heap.area.y) = (left, if above > 0. { above + SPACE } else { 0. });
 
-        heap.enlarge((LARGEST_HEAP_ZOOM / zoom).min(1.5), height);
+        heap.enlarge((LARGEST_HEAP_ZOOM / zoom).min(if options.crop { 1.15 } else { 1.5 }), height);
 
         let is_whole = stack_rows + global_rows == room.stack_rows + room.global_rows
             && beside >= extent.least_width()
             && source_lines >= wanted_lines
             && heap.is_whole
             && heap.area.bottom() <= height + 0.1
-            && !(is_across && (heap.rows != 1 || view == HeapView::Graph));
+            && !(is_across && (heap.rows != 1 || options.heap == HeapView::Graph));
+        let wraps = extent.wraps(beside);
         let height = column_bottom.max(above).max(heap.area.y + heap.area.height * heap.zoom);
         let plan = Plan {
             zoom,
@@ -123,10 +136,16 @@ impl Plan {
             lanes,
             source,
             source_lines,
+            wraps,
             heap,
         };
         (plan, is_whole)
     }
+}
+
+/// Of a part of the column above the stack.
+pub fn section_height(rows: usize) -> f32 {
+    if rows == 0 { 0. } else { TITLE_HEIGHT + rows as f32 * ROW_HEIGHT + SPACE }
 }
 
 impl Columns {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fox_sim::Event;
 use fox_sim::snapshot::{Liveness, PointerRole, Role, Slot, Snapshot};
 
-use super::{SMALL_TEXT, TEXT, heap, word, word_size};
+use super::{SMALL_TEXT, TEXT, heap, homes, word, word_size};
 use crate::scene::{Colour, Font};
 
 /// A heap of up to this many words is drawn with each of its free cells.
@@ -17,6 +17,8 @@ pub struct Room {
     pub(super) stack_rows: usize,
     pub(super) global_rows: usize,
     pub(super) has_result: bool,
+    /// The registers that hold variables.
+    pub(super) homes: BTreeSet<&'static str>,
     pub(super) address_digits: usize,
     pub(super) function_width: f32,
     pub(super) name_width: f32,
@@ -43,7 +45,7 @@ pub struct Room {
 }
 
 impl Room {
-    pub(super) const GRAPH_WIDTHS: [usize; 5] = [5, 8, 10, 13, 17];
+    pub(super) const GRAPH_WIDTHS: [usize; 5] = [5, 8, 11, 14, 17];
 
     pub fn include(&mut self, snapshot: &Snapshot) {
         self.include_column(snapshot);
@@ -71,6 +73,10 @@ impl Room {
         }
         let slots = snapshot.frames.iter().flat_map(|frame| &frame.slots).chain(&snapshot.globals);
         slots.for_each(|slot| self.include_slot(snapshot, slot));
+        for (_, resident) in homes::residents(snapshot) {
+            self.homes.insert(resident.register);
+            self.include_slot(snapshot, &homes::as_slot(resident));
+        }
         let mut tag_width = 0.;
         for pointer in &snapshot.pointers {
             match pointer.role {
@@ -92,7 +98,7 @@ impl Room {
         let most = if slot.role == Role::Temporary { 13. * 0.61 * TEXT } else { f32::MAX };
         self.name_width = self.name_width.max(name.width(TEXT).min(most));
         self.value_width = self.value_width.max(word::value(slot).width(TEXT));
-        self.colours.insert(word::colour(slot.role));
+        self.colours.extend((slot.role != Role::Header).then(|| word::colour(slot.role)));
         self.has_inner_pointers |= slot.role != Role::ControlLink
             && slot.target.is_some_and(|at| !heap::holds(snapshot, at));
     }

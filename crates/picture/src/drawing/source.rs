@@ -53,6 +53,10 @@ impl<'a> Extent<'a> {
         if self.is_empty() { 0. } else { NUMBERS_WIDTH + columns * column_width() + PADDING + 1. }
     }
 
+    pub fn wraps(self, width: f32) -> bool {
+        self.widest_code > columns(width)
+    }
+
     /// The rows that the file takes at this width.
     pub fn lines(self, width: f32) -> usize {
         let lines = self.file.iter().flat_map(|file| file.text().trim_end().lines());

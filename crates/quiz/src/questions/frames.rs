@@ -3,7 +3,7 @@
 use fox_frames::convention::Party;
 use fox_frames::routine::{self, Routine};
 use fox_sim::Executable;
-use fox_sim::snapshot::{Role, Slot, Snapshot};
+use fox_sim::snapshot::{HeapSize, Role, Slot, Snapshot};
 
 use super::Draft;
 use crate::evidence::running;
@@ -76,6 +76,7 @@ pub fn size(executable: &Executable, call: &Snapshot) -> Option<Draft> {
         .or(in_units(callee - own_links, caller + own_links), "This gives the caller the links that the callee saves.")
         .or(text(callee, caller), "This counts words, not bytes.")
         .or(in_units(callee + caller, 0), "The arguments are put there by the caller, before the prologue runs.");
+    let draft = draft.on_its_answer();
     running(call).filter(|frame| frame.slots.len() == (callee + caller) as usize).map(|_| draft)
 }
 
@@ -95,8 +96,13 @@ fn listed<'a>(slots: impl Iterator<Item = &'a Slot>) -> String {
     slots.map(name).collect::<Vec<_>>().join(", ")
 }
 
+pub(super) fn without_heap(call: &Snapshot) -> Snapshot {
+    let heap_size = HeapSize { words: 0, used: 0, live: 0, ..call.heap_size };
+    Snapshot { heap: Vec::new(), heap_size, ..call.clone() }
+}
+
 fn with_frame_hidden(call: &Snapshot) -> Snapshot {
-    let mut snapshot = call.clone();
+    let mut snapshot = without_heap(call);
     let frame = snapshot.frames.iter_mut().rfind(|frame| frame.line.is_some());
     for slot in frame.into_iter().flat_map(|frame| &mut frame.slots) {
         (slot.role, slot.name, slot.value, slot.target) =

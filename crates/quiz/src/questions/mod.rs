@@ -61,6 +61,11 @@ impl Draft {
         self
     }
 
+    /// Makes it the same question as any other with the same answer.
+    fn on_its_answer(self) -> Draft {
+        Draft { topic: self.choices[0].text.clone(), ..self }
+    }
+
     /// A misunderstanding that makes no difference here gives no wrong answer.
     pub fn drop_repeats(&mut self) {
         let mut seen = std::collections::HashSet::new();

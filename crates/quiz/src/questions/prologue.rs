@@ -49,7 +49,7 @@ pub fn missing(executable: &Executable, call: &Snapshot) -> Option<Draft> {
         prologue.iter().map(|line| &*line.comment).filter(|it| !it.is_empty()).collect();
     comments.dedup();
     let why = format!("In order: {}.", comments.join("; "));
-    let mut draft = Draft::new(call, prompt, text(prologue.iter()), why)
+    let mut draft = Draft::new(&frames::without_heap(call), prompt, text(prologue.iter()), why)
         .or(swapped(|a, b| (a, b) == (Job::Save(Register::FramePointer), Job::SetFramePointer)), "This sets the frame pointer before saving it, so the caller's is lost.")
         .or(without(Job::MakeRoom), "This does not move the stack pointer past all of the frame, so the next call would overwrite it.");
     let architecture = executable.image().program.convention.architecture;
@@ -69,7 +69,7 @@ pub fn missing(executable: &Executable, call: &Snapshot) -> Option<Draft> {
             (!epilogue.is_empty()).then(|| text(epilogue.iter())),
             "This is the epilogue, which gives the frame up.",
         );
-    Some(draft)
+    Some(draft.on_its_answer())
 }
 
 /// The routine's first stretch of a part of the calling sequence.
