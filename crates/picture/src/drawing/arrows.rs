@@ -183,19 +183,21 @@ impl<'a> Router<'a> {
                 *span = (span.0.min(a).min(b), span.1.max(a).max(b));
             }
         }
+        let in_gutter: Vec<_> =
+            spans.get(&Strip::Gutter).into_iter().flatten().map(|(&net, _)| net).collect();
         for (strip, nets) in spans {
-            // Arcs may meet end to end, as a chain does. The control links lie inside all others.
-            let lanes = match strip {
-                Strip::Arcs => {
-                    let (links, others) = nets.into_iter().partition(|(net, _)| net % 2 == 0);
-                    let links = share(links, -1.);
-                    let taken = links.iter().map(|&(_, lane)| lane + 1).max().unwrap_or(0);
-                    let others =
-                        share(others, -1.).into_iter().map(|(net, lane)| (net, taken + lane));
-                    others.chain(links).collect()
-                }
-                _ => share(nets, 6.),
+            // Control links lie inside other arcs, and what comes from the gutter lies outermost.
+            let is_inner = |net: usize| match strip {
+                Strip::Arcs => net.is_multiple_of(2),
+                _ => !plan.is_heap_across || !in_gutter.contains(&net),
             };
+            let (inner, outer) = nets.into_iter().partition(|&(net, _)| is_inner(net));
+            // Arcs may meet end to end, as a chain does.
+            let clearance = if strip == Strip::Arcs { -1. } else { 6. };
+            let mut lanes = share(inner, clearance);
+            let taken = lanes.iter().map(|&(_, lane)| lane + 1).max().unwrap_or(0);
+            lanes
+                .extend(share(outer, clearance).into_iter().map(|(net, lane)| (net, taken + lane)));
             let count = lanes.iter().map(|&(_, lane)| lane + 1).max().unwrap_or(1);
             router.lanes.extend(lanes.into_iter().map(|(net, lane)| ((strip, net), (lane, count))));
         }

@@ -184,6 +184,15 @@ impl<'a> Drawing<'a> {
         if slot.stale.is_some() {
             let stale = Some(Font::SansBold.run("stale", Colour::Fault)).filter(fits);
             scene.text((x + used, y + 0.5), Anchor::Start, SMALL_TEXT, Vec::from_iter(stale));
+        } else if let Some(variable) = self.variable_saved_in(slot) {
+            let name =
+                Font::MonoBold.run(variable, Colour::Muted).clipped(SMALL_TEXT, width - used);
+            scene.text(
+                (x + used, y + 0.5),
+                Anchor::Start,
+                SMALL_TEXT,
+                Vec::from_iter(Some(name).filter(fits)),
+            );
         } else if let Change::Was(old) = change {
             let old = Some(Font::Mono.run(old, Colour::Muted)).filter(fits);
             if let Some(old) = old.filter(|old| old.text != "empty" && !word::is_unset(slot)) {

@@ -22,6 +22,11 @@ pub fn as_slot(resident: &Resident) -> Slot {
 }
 
 impl Drawing<'_> {
+    pub(super) fn variable_saved_in(&self, slot: &Slot) -> Option<&str> {
+        let mut variables = self.snapshot.frames.iter().flat_map(|frame| &frame.variables);
+        variables.find(|it| it.saved_at == Some(slot.address)).map(|it| &*it.name)
+    }
+
     pub(super) fn homes(&self, scene: &mut Scene, wiring: &mut Wiring) {
         let columns = self.plan.column;
         title(scene, (0., 0.), "Registers", "", columns.name);

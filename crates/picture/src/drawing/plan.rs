@@ -33,6 +33,7 @@ pub struct Plan {
     pub source_lines: usize,
     wraps: bool,
     pub heap: HeapPlan,
+    pub is_heap_across: bool,
 }
 
 /// Where each part of a row starts.
@@ -73,7 +74,7 @@ impl Plan {
     fn merit(&self) -> f32 {
         self.zoom + 0.1 * self.heap.zoom
             - 0.22 * self.heap.rows as f32
-            - if self.wraps { 0.17 } else { 0. }
+            - if self.wraps { 0.12 } else { 0. }
     }
 
     /// Also says whether everything fits.
@@ -138,6 +139,7 @@ impl Plan {
             source_lines,
             wraps,
             heap,
+            is_heap_across: is_across,
         };
         (plan, is_whole)
     }

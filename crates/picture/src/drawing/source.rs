@@ -4,13 +4,14 @@ use fox_sim::Event;
 use fox_source::SourceFile;
 
 use super::syntax::Highlighter;
-use super::{Drawing, Room, SMALL_TEXT, TEXT, TITLE_HEIGHT, title, word};
+use super::{Drawing, Room, SMALL_TEXT, TITLE_HEIGHT, title, word};
 use crate::scene::{Anchor, Area, Colour, Font, Paint, Scene};
 
 pub const OUTPUT_LINES: usize = 4;
-const LINE_HEIGHT: f32 = 19.5;
+const CODE: f32 = 13.;
+const LINE_HEIGHT: f32 = 18.5;
 const PADDING: f32 = 6.;
-const NUMBERS_WIDTH: f32 = 44.;
+const NUMBERS_WIDTH: f32 = 40.;
 const LABEL_WIDTH: f32 = 76.;
 const REGISTER_WIDTH: f32 = 132.;
 const TAB: usize = 4;
@@ -95,7 +96,7 @@ fn registers_in_a_line(width: f32) -> usize {
 }
 
 fn column_width() -> f32 {
-    Font::Mono.width("0", TEXT)
+    Font::Mono.width("0", CODE)
 }
 
 fn columns(width: f32) -> usize {
@@ -209,8 +210,8 @@ impl Drawing<'_> {
             if lines.len() - position <= new {
                 word::changed(scene, line);
             }
-            let text = Font::Mono.run(text, Colour::Ink).clipped(TEXT, line.width - 14.);
-            scene.text((line.x + 5., line.centre().1), Anchor::Start, TEXT, [text]);
+            let text = Font::Mono.run(text, Colour::Ink).clipped(CODE, line.width - 14.);
+            scene.text((line.x + 5., line.centre().1), Anchor::Start, CODE, [text]);
         }
     }
 
@@ -230,10 +231,10 @@ impl Drawing<'_> {
                 word::changed(scene, cell);
             }
             scene.rectangle(cell, Paint::line(Colour::Faint, 0.8));
-            let (name, size) = Font::MonoBold.run(name, Colour::Ink).squeezed(TEXT - 1., 32.);
+            let (name, size) = Font::MonoBold.run(name, Colour::Ink).squeezed(CODE, 32.);
             scene.text((cell.x - 4., cell.centre().1), Anchor::End, size, [name]);
             let word = Font::Mono.run(format!("{word:#x}"), Colour::Ink);
-            scene.text((cell.x + 4., cell.centre().1), Anchor::Start, TEXT - 1., [word]);
+            scene.text((cell.x + 4., cell.centre().1), Anchor::Start, CODE, [word]);
         }
     }
 }
@@ -242,13 +243,13 @@ impl Drawing<'_> {
 fn strip(scene: &mut Scene, area: Area, label: &str) -> Area {
     let top = area.y + PADDING;
     let label = Font::SansBold.run(label, Colour::Ink);
-    scene.text((area.x, top + (PADDING + LINE_HEIGHT) / 2.), Anchor::Start, TEXT, [label]);
+    scene.text((area.x, top + (PADDING + LINE_HEIGHT) / 2.), Anchor::Start, CODE, [label]);
     Area::new(area.x + LABEL_WIDTH, top, area.width - LABEL_WIDTH, area.height - PADDING)
 }
 
 fn code(scene: &mut Scene, row: &[Character], (x, y): (f32, f32)) {
     let text = |part: &[Character]| part.iter().map(|each| each.glyph).collect::<String>();
-    let width = |part: &[Character]| Font::Mono.width(&text(part), TEXT);
+    let width = |part: &[Character]| Font::Mono.width(&text(part), CODE);
     let is_marked = |each: &Character| each.is_running && each.glyph != ' ';
     if let (Some(first), Some(last)) =
         (row.iter().position(is_marked), row.iter().rposition(is_marked))
@@ -260,7 +261,7 @@ fn code(scene: &mut Scene, row: &[Character], (x, y): (f32, f32)) {
     let indent = row.iter().take_while(|each| each.glyph == ' ').count();
     let runs = row[indent..].chunk_by(|a, b| a.colour == b.colour);
     let runs: Vec<_> = runs.map(|part| Font::Mono.run(text(part), part[0].colour)).collect();
-    scene.text((x + width(&row[..indent]), y), Anchor::Start, TEXT, runs);
+    scene.text((x + width(&row[..indent]), y), Anchor::Start, CODE, runs);
 }
 
 /// Breaks a line into rows, after a space where it can. Of too many, it keeps the running ones.
@@ -272,7 +273,7 @@ fn rows(
     let blank = Character { glyph: ' ', colour: Colour::Muted, is_running: false };
     let (mut rows, mut row, mut used) = (Vec::new(), Vec::<Character>::new(), 0);
     let cells =
-        |glyph| (Font::Mono.width(&String::from(glyph), TEXT) / column_width()).ceil() as usize;
+        |glyph| (Font::Mono.width(&String::from(glyph), CODE) / column_width()).ceil() as usize;
     let mut indent = None;
     for (position, (glyph, colour)) in line.into_iter().enumerate() {
         let (glyph, count) = if glyph == '\t' { (' ', TAB - used % TAB) } else { (glyph, 1) };

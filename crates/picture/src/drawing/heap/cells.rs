@@ -100,7 +100,7 @@ impl<'a> Drawing<'a> {
         for object in objects {
             let addresses = extent(snapshot, object);
             cells.extend(between(reached..addresses.start));
-            cells.extend(self.cells_of_object(snapshot, object, most));
+            cells.extend(self.cells_of_object(snapshot, object, &object.fields, most));
             reached = addresses.end;
         }
         let (top, end) = (size.start + size.used * word, size.start + size.words * word);
@@ -122,24 +122,26 @@ impl<'a> Drawing<'a> {
         &self,
         snapshot: &Snapshot,
         object: &'a Object,
+        fields: &'a [Slot],
         most: usize,
     ) -> Vec<Cell<'a>> {
-        let (Range { start: mut reached, end }, word) =
-            (extent(snapshot, object), word_size(snapshot));
+        let (whole, word) = (extent(snapshot, object), word_size(snapshot));
+        let mut reached = fields.first().map_or(whole.start, |slot| slot.address);
+        let last = fields.last().filter(|_| object.fields_omitted == 0);
+        let end = last.map_or(whole.end, |slot| slot.address + word);
         let cell = |addresses: Range<u32>, content| {
             (!addresses.is_empty()).then_some(Cell { addresses, content, object: Some(object) })
         };
-        let fold = if object.words as usize <= most {
+        let fold = if fields.len() <= most {
             Fold::NONE
         } else {
-            let notable =
-                object.fields.iter().filter(|it| self.is_notable(it)).count().min(most / 5);
+            let notable = fields.iter().filter(|it| self.is_notable(it)).count().min(most / 5);
             let ends = most - 1 - 2 * notable;
             let last = if object.fields_omitted == 0 { ends / 3 } else { 0 };
             Fold { first: ends - last, last, notable }
         };
         let mut cells = Vec::new();
-        for (_, slot) in fold.shown(&object.fields, |slot| self.is_notable(slot)) {
+        for (_, slot) in fold.shown(fields, |slot| self.is_notable(slot)) {
             cells.extend(cell(reached..slot.address, Content::Folded));
             reached = slot.address + word;
             cells.extend(cell(slot.address..reached, Content::Word(slot)));

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use fox_sim::snapshot::{Object, Snapshot};
+use fox_sim::snapshot::{Object, Role, Slot, Snapshot};
 
 use super::cells::{Content, extent};
 use super::{Placed, around, label, top_of};
@@ -40,6 +40,9 @@ pub fn arrange(snapshot: &Snapshot, width: usize, most_rows: usize) -> Vec<Node<
     let slots = snapshot.globals.iter().chain(snapshot.frames.iter().flat_map(|it| &it.slots));
     let result = snapshot.pointers.iter().filter_map(|pointer| pointer.target);
     let mut roots: Vec<_> = slots.filter_map(|slot| slot.target).chain(result).collect();
+    // One that hangs from another is drawn there.
+    let pointed_to = pointed_to(snapshot);
+    roots.sort_by_key(|root| pointed_to.contains(root));
     let nodes = Arranger::new(snapshot, width, most_rows).all(&roots);
     if nodes.len() == snapshot.heap.len() {
         return nodes;
@@ -58,8 +61,7 @@ impl<'a> Arranger<'a> {
 
     fn all(mut self, roots: &[u32]) -> Vec<Node<'a>> {
         let objects = || self.snapshot.heap.iter().map(|it| extent(self.snapshot, it).start);
-        let fields = self.snapshot.heap.iter().flat_map(|object| &object.fields);
-        let pointed_to: HashSet<_> = fields.filter_map(|slot| slot.target).collect();
+        let pointed_to = pointed_to(self.snapshot);
         // What the roots do not reach starts from its heads, and then from within its cycles.
         let heads = objects().filter(|start| !pointed_to.contains(start));
         let starts: Vec<_> = roots.iter().copied().chain(heads).chain(objects()).collect();
@@ -81,13 +83,13 @@ impl<'a> Arranger<'a> {
     }
 
     fn children(&self, object: &Object) -> Vec<(usize, u32)> {
-        let targets = object.fields.iter().take(self.cells(object)).enumerate();
+        let targets = fields(object).iter().take(self.cells(object)).enumerate();
         let targets = targets.filter_map(|(position, slot)| Some((position, slot.target?)));
         targets.filter(|(_, target)| self.unplaced.contains_key(target)).collect()
     }
 
     fn cells(&self, object: &Object) -> usize {
-        (object.words as usize).min(most_cells(self.width as usize))
+        fields(object).len().min(most_cells(self.width as usize))
     }
 
     fn place(&mut self, object: &'a Object, row: usize, least: f32) {
@@ -109,9 +111,8 @@ impl<'a> Arranger<'a> {
         let targets = self.children(object);
         let children: Vec<_> =
             targets.iter().filter_map(|(_, at)| self.unplaced.remove(at)).collect();
-        let fields = object.fields.iter().rposition(|slot| slot.name != "padding");
         if let ([(field, _)], [next]) = (&targets[..], &children[..])
-            && Some(*field) == fields
+            && field + 1 == fields(object).len()
         {
             return self.place(next, row, 0.);
         }
@@ -137,6 +138,19 @@ impl<'a> Arranger<'a> {
     }
 }
 
+fn pointed_to(snapshot: &Snapshot) -> HashSet<u32> {
+    snapshot.heap.iter().flat_map(|object| &object.fields).filter_map(|slot| slot.target).collect()
+}
+
+/// Headers and padding are left out, unless they are all that there is.
+fn fields(object: &Object) -> &[Slot] {
+    let is_field = |slot: &Slot| slot.role != Role::Header;
+    match (object.fields.iter().position(is_field), object.fields.iter().rposition(is_field)) {
+        (Some(first), Some(last)) => &object.fields[first..=last],
+        _ => &object.fields,
+    }
+}
+
 fn most_cells(width: usize) -> usize {
     width.clamp(2, MOST_CELLS)
 }
@@ -148,7 +162,13 @@ impl<'a> Drawing<'a> {
         let nodes = arrange(self.snapshot, plan.per_row, plan.rows);
         let mut placed = Vec::new();
         for Node { object, row, start, .. } in &nodes {
-            let cells = self.cells_of_object(self.snapshot, object, most_cells(plan.per_row));
+            let mut cells = self.cells_of_object(
+                self.snapshot,
+                object,
+                fields(object),
+                most_cells(plan.per_row),
+            );
+            cells[0].addresses.start = extent(self.snapshot, object).start;
             placed.extend(cells.into_iter().enumerate().map(|(position, cell)| Placed {
                 cell,
                 row: *row,
