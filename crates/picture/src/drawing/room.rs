@@ -95,7 +95,7 @@ impl Room {
         self.address_digits = self.address_digits.max(slot.address.max(16).ilog(16) as usize + 1);
         let name = word::name(slot);
         // A temporary is named by its expression, which can bear clipping.
-        let most = if slot.role == Role::Temporary { 13. * 0.61 * TEXT } else { f32::MAX };
+        let most = if slot.role == Role::Temporary { 15. * 0.61 * TEXT } else { f32::MAX };
         self.name_width = self.name_width.max(name.width(TEXT).min(most));
         self.value_width = self.value_width.max(word::value(slot).width(TEXT));
         self.colours.extend((slot.role != Role::Header).then(|| word::colour(slot.role)));

@@ -84,7 +84,14 @@ impl<'a> Drawing<'a> {
         self.address(scene, *area, cell.addresses.start);
         match cell.content {
             // A pointer is not right for the new rows until it has been redirected.
-            Content::Word(slot) if slot.target.is_some() && !slot.redirected => {}
+            Content::Word(slot) if slot.target.is_some() && !slot.redirected => {
+                scene.text(
+                    area.centre(),
+                    Anchor::Middle,
+                    TEXT,
+                    [Font::Sans.run("?", Colour::Muted)],
+                );
+            }
             Content::Word(slot) if slot.name == "gc" => {}
             Content::Word(slot) => {
                 let value = Font::Mono.run(&slot.value, Colour::Muted);

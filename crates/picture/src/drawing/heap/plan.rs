@@ -14,6 +14,7 @@ const HEADING_HEIGHT: f32 = 9.;
 /// Right of the cells: the heap pointer when the heap is full, and forward arrows.
 pub const HEAP_MARGIN: f32 = 46.;
 const FORWARD_CHANNEL: f32 = 46.;
+const WIDEST_STRETCHED_CELL: f32 = 78.;
 pub const FEWEST_CELLS_IN_A_ROW: usize = 4;
 pub const MOST_ROWS: usize = 12;
 
@@ -84,12 +85,14 @@ impl HeapPlan {
         self.is_whole = shape.is_some() && self.rows >= wanted;
     }
 
-    /// Up to `most` times, as far as the area's width and `bottom` allow.
+    /// Up to `most` times, as far as the area's width and `bottom` allow. Cells take spare width.
     pub fn enlarge(&mut self, most: f32, bottom: f32) {
         if self.rows > 0 {
             let across = self.area.width / (self.used * self.cell_width + HEAP_MARGIN);
             let down = (bottom - self.area.y) / self.area.height;
             self.zoom = most.min(across).min(down).max(1.);
+            let spare = (self.area.width / self.zoom - HEAP_MARGIN) / self.used.max(1.);
+            self.cell_width = spare.min(WIDEST_STRETCHED_CELL).max(self.cell_width);
         }
     }
 
