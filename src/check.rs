@@ -4,10 +4,11 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use fox_source::{Diagnostic, SourceFile};
+use fox_source::{Diagnostic, Sources};
 use serde::Serialize;
 
-use crate::cli::{CheckOptions, Format};
+use crate::cli::{CheckOptions, Format, Language, SourceOptions};
+use crate::teaching::{self, CodeOptions};
 use crate::{files, front_end, terminal};
 
 /// One element of `--format json`. A file that cannot be read has no line and no column.
@@ -24,17 +25,12 @@ struct Finding {
 pub fn check(options: CheckOptions) -> Result<ExitCode> {
     let (mut findings, mut all_sound) = (Vec::new(), true);
     for path in &options.files {
-        let checked = files::read_program(path, options.language).and_then(|file| {
-            front_end::with_stack_for(&file, || match options.format {
-                Format::Text => front_end::compile(&file).is_some(),
-                Format::Json => {
-                    let compilation = fox_lang::compile(&file);
-                    findings.extend(
-                        compilation.diagnostics.into_iter().map(|found| finding(&file, found)),
-                    );
-                    compilation.program.is_some()
-                }
-            })
+        let checked = diagnose(path, &options).map(|(sources, diagnostics)| {
+            match options.format {
+                Format::Text => front_end::show(&sources, &diagnostics),
+                Format::Json => findings.extend(diagnostics.iter().map(|it| finding(&sources, it))),
+            }
+            !diagnostics.iter().any(Diagnostic::is_error)
         });
         all_sound &= checked.unwrap_or_else(|error| {
             match options.format {
@@ -50,15 +46,30 @@ pub fn check(options: CheckOptions) -> Result<ExitCode> {
     Ok(if all_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn finding(file: &SourceFile, diagnostic: Diagnostic) -> Finding {
-    let position = file.position(diagnostic.primary.span.start);
+/// Each file stands alone, so a C file may use what another defines.
+fn diagnose(path: &Path, options: &CheckOptions) -> Result<(Sources, Vec<Diagnostic>)> {
+    let source = SourceOptions { file: path.into(), language: options.language };
+    if source.language() == Some(Language::C) {
+        let (include, define) = (options.include.clone(), options.define.clone());
+        let code = CodeOptions { include, define, ..CodeOptions::default() };
+        let compiled = teaching::on_request(&source, &[], &code, false, fox_driver::compile)??;
+        return Ok((compiled.sources, compiled.diagnostics));
+    }
+    let file = files::read_program(path, options.language)?;
+    let diagnostics = front_end::with_stack_for(&file, || fox_lang::compile(&file).diagnostics)?;
+    Ok((file.into(), diagnostics))
+}
+
+fn finding(sources: &Sources, diagnostic: &Diagnostic) -> Finding {
+    let (file, span) = sources.locate(diagnostic.primary.span);
+    let position = file.position(span.start);
     Finding {
         file: file.name().into(),
         severity: diagnostic.severity.name(),
-        message: diagnostic.message,
+        message: diagnostic.message.clone(),
         line: Some(position.line),
         column: Some(position.column),
-        help: diagnostic.help,
+        help: diagnostic.help.clone(),
     }
 }
 

@@ -49,7 +49,8 @@ pub enum Command {
 pub struct RunOptions {
     #[command(flatten)]
     pub source: SourceOptions,
-    /// What `input(0)`, `input(1)`, … yield: numbers, `true` or `false`
+    /// In FOX, what `input(0)`, `input(1)`, … yield: numbers, `true` or `false`. In C, further
+    /// files to link, and then `argv`; `--` ends the files
     #[arg(value_name = "ARG", allow_negative_numbers = true)]
     pub arguments: Vec<String>,
     #[command(flatten)]
@@ -87,6 +88,12 @@ pub struct CheckOptions {
     /// The language, where the extension does not tell
     #[arg(long, ignore_case = true)]
     pub language: Option<Language>,
+    /// A further folder for `#include`
+    #[arg(short = 'I', value_name = "FOLDER")]
+    pub include: Vec<PathBuf>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    pub define: Vec<String>,
     /// How to print the findings
     #[arg(long, default_value = "text")]
     pub format: Format,
@@ -151,6 +158,27 @@ pub enum TestFormat {
     Text,
     Json,
     Junit,
+}
+
+impl SourceOptions {
+    pub fn language(&self) -> Option<Language> {
+        self.language.or(fox_driver::language_of(&self.file))
+    }
+
+    /// Parts the words after the first file into all the files and the program's own arguments.
+    pub fn split(&self, words: &[String]) -> (Vec<PathBuf>, Vec<String>) {
+        // The parser does not say where `--` stood.
+        let after_dashes = std::env::args_os().skip_while(|word| word != "--").skip(1).count();
+        let is_linked = |word: &&String| {
+            self.language() != Some(Language::Fox)
+                && fox_driver::language_of(word.as_ref()).is_some_and(|it| it != Language::Fox)
+        };
+        let linked = words[..words.len().saturating_sub(after_dashes)].iter().take_while(is_linked);
+        let files: Vec<_> =
+            [self.file.clone()].into_iter().chain(linked.map(PathBuf::from)).collect();
+        let arguments = words[files.len() - 1..].to_vec();
+        (files, arguments)
+    }
 }
 
 fn pass_names() -> PossibleValuesParser {

@@ -24,12 +24,12 @@ pub fn read_program(path: &Path, language: Option<Language>) -> Result<SourceFil
     let is_known = language.or(language_of(path)).is_some();
     ensure!(
         is_known || path != STANDARD_INPUT,
-        "standard input has no extension to tell its language: add `--language fox`"
+        "standard input has no extension to tell its language: add `--language fox` or `--language c`"
     );
     let file = read_text(path)?;
     ensure!(
         is_known,
-        "cannot tell the language of `{}`: its name should end in .{}, or add `--language fox`",
+        "cannot tell the language of `{}`: its name should end in .{} or .c, or add `--language`",
         path.display(),
         FOX_EXTENSIONS.join(", .")
     );
@@ -37,6 +37,11 @@ pub fn read_program(path: &Path, language: Option<Language>) -> Result<SourceFil
 }
 
 pub fn read_text(path: &Path) -> Result<SourceFile> {
+    read_bytes(path).map(|(name, bytes)| SourceFile::from_bytes(name, &bytes))
+}
+
+/// Yields what to call the file too.
+pub fn read_bytes(path: &Path) -> Result<(String, Vec<u8>)> {
     let (mut bytes, limit) = (Vec::new(), MAX_FILE_BYTES as u64 + 1);
     let (name, read) = if path == STANDARD_INPUT {
         ("<stdin>".into(), io::stdin().take(limit).read_to_end(&mut bytes))
@@ -52,7 +57,7 @@ pub fn read_text(path: &Path) -> Result<SourceFile> {
         "`{name}` is larger than the limit of {} MiB",
         MAX_FILE_BYTES >> 20
     );
-    Ok(SourceFile::from_bytes(name, &bytes))
+    Ok((name.into(), bytes))
 }
 
 /// Refuses an output that is the input, under any name, or that looks like another program's source.

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use fox_lang::core::Program;
-use fox_source::{Diagnostic, SourceFile};
+use fox_source::{Diagnostic, SourceFile, Sources};
 
 use crate::terminal;
 
@@ -11,8 +11,12 @@ const SHOWN_IN_FULL: usize = 100;
 
 /// Runs `work` on a stack that is deep enough for any walk over `file`.
 pub fn with_stack_for<T: Send>(file: &SourceFile, work: impl FnOnce() -> T + Send) -> Result<T> {
+    with_stack(fox_lang::stack_bytes(file), work)
+}
+
+pub fn with_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> Result<T> {
     std::thread::scope(|scope| {
-        let builder = std::thread::Builder::new().stack_size(fox_lang::stack_bytes(file));
+        let builder = std::thread::Builder::new().stack_size(bytes);
         let thread = builder
             .spawn_scoped(scope, work)
             .context("out of memory: cannot start the compiler")?;
@@ -23,14 +27,16 @@ pub fn with_stack_for<T: Send>(file: &SourceFile, work: impl FnOnce() -> T + Sen
 /// Shows any errors and warnings, and returns the program if there was no error.
 pub fn compile(file: &SourceFile) -> Option<Program> {
     let compilation = fox_lang::compile(file);
-    show(file, &compilation.diagnostics);
+    if !compilation.diagnostics.is_empty() {
+        show(&file.clone().into(), &compilation.diagnostics);
+    }
     compilation.program
 }
 
-pub fn show(file: &SourceFile, diagnostics: &[Diagnostic]) {
+pub fn show(sources: &Sources, diagnostics: &[Diagnostic]) {
     let render = |(position, diagnostic): (usize, &Diagnostic)| match position {
-        ..SHOWN_IN_FULL => diagnostic.render(file, true) + "\n\n",
-        _ => diagnostic.render_briefly(file) + "\n",
+        ..SHOWN_IN_FULL => diagnostic.render_in(sources, true) + "\n\n",
+        _ => diagnostic.render_briefly(sources) + "\n",
     };
     if !diagnostics.is_empty() {
         terminal::complain(diagnostics.iter().enumerate().map(render).collect::<String>());

@@ -4,6 +4,7 @@ mod check;
 mod cli;
 mod files;
 mod front_end;
+mod headers;
 mod native;
 mod teaching;
 mod terminal;
@@ -13,7 +14,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use cli::{Cli, Command, RunOptions};
+use cli::{Cli, Command, Language, RunOptions};
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
@@ -35,7 +36,8 @@ fn main() -> ExitCode {
 
 fn run(options: RunOptions) -> anyhow::Result<ExitCode> {
     let falls_back = fox_native::runner().is_none() && options.simulator.code.machine.is_none();
-    if options.simulator.is_chosen()? || options.least_heap || falls_back {
+    let is_c = options.source.language() == Some(Language::C);
+    if options.simulator.is_chosen()? || options.least_heap || is_c || falls_back {
         teaching::run(options)
     } else {
         native::run(options)

@@ -28,6 +28,11 @@ pub fn build(options: BuildOptions) -> Result<ExitCode> {
     );
     runner()?;
     files::protect_sources(&options.source.file, &options.output)?;
+    let is_c = options.source.language() == Some(crate::cli::Language::C);
+    anyhow::ensure!(
+        !is_c,
+        "only FOX can be built: `fox run` runs C, and `fox asm` prints its assembly"
+    );
     let file = files::read_program(&options.source.file, options.source.language)?;
     let Some((image, time)) = compile(&file, &options.native, &options.reports)? else {
         return Ok(ExitCode::FAILURE);

@@ -9,9 +9,9 @@ use fox_slides::{Deck, Printed};
 use fox_source::counted;
 
 use super::options::DrawOptions;
+use super::show_findings;
 use super::stopping::Stop;
 use super::tour::{Visitor, tour};
-use super::{load, show_findings};
 use crate::{files, terminal};
 
 struct Drawer<'a> {
@@ -25,7 +25,7 @@ pub fn draw(options: DrawOptions) -> Result<ExitCode> {
     let settings = program.settings("fox draw")?;
     let extension = files::extension_among(output, &["pdf", "html", "svg", "png"])?;
     files::protect_sources(&program.source.file, output)?;
-    let Some(executable) = load(&program.source, &program.simulator.code)? else {
+    let Some(executable) = program.load()? else {
         return Ok(ExitCode::FAILURE);
     };
     let deck = Deck::new(executable.sources(), options.picture(extension == "html"));
@@ -33,7 +33,7 @@ pub fn draw(options: DrawOptions) -> Result<ExitCode> {
     let (run, stop) =
         tour(&executable, settings, (&options.at, program.most_steps()), &mut drawer)?;
     // A program's failure is something to draw, and no failure of this command.
-    show_findings(&run, executable.file());
+    show_findings(&run, executable.sources(), &program.simulator);
     let deck = drawer.deck;
     ensure!(deck.count() > 0, "nothing that `--at` names happened in the {} steps run", run.step());
 

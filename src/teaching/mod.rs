@@ -10,15 +10,18 @@ mod stopping;
 mod tour;
 mod trace;
 
+use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use fox_driver::{Compilation, Language};
+use anyhow::{Result, bail, ensure};
+use fox_driver::{Compilation, Language, MemoryOptions, Request};
 use fox_machines::ia32;
-use fox_sim::{Executable, Run};
-use fox_source::SourceFile;
+use fox_sim::{Console, Executable, Run, Settings};
+use fox_source::{Diagnostic, Sources};
 
 use crate::cli::SourceOptions;
+use crate::headers::Headers;
 use crate::{files, front_end, terminal};
 pub use debug::{DebugOptions, debug};
 pub use draw::draw;
@@ -30,36 +33,96 @@ pub use stopping::DEFAULT_MAX_STEPS;
 pub use trace::trace;
 
 pub fn asm(options: AsmOptions) -> Result<ExitCode> {
-    options.code.require_teaching_machine("fox asm")?;
-    let Compilation { program, sources, .. } = compile(&options.source, &options.code)?;
+    let AsmOptions { source, linked, code, .. } = &options;
+    code.require_teaching_machine("fox asm")?;
+    if let Some(word) = source.split(linked).1.first() {
+        bail!("`{word}` is not a file that can be linked with `{}`", source.file.display());
+    }
+    if options.expand {
+        ensure!(source.language() == Some(Language::C), "`-E` expands macros, which only C has");
+        let expanded = on_request(source, linked, code, false, |it| fox_driver::expand(&it))?;
+        front_end::show(&expanded.sources, &expanded.diagnostics);
+        terminal::print(&expanded.text)?;
+        return Ok(u8::from(expanded.diagnostics.iter().any(Diagnostic::is_error)).into());
+    }
+    let Compilation { program, sources, .. } = compile(source, linked, code, false)?;
     let Some(program) = program else { return Ok(ExitCode::FAILURE) };
     terminal::print(ia32::listing(&program, &sources, options.syntax.into()).to_string())?;
     Ok(ExitCode::SUCCESS)
 }
 
+/// Reads a program's files, and has `work` take them on a deep enough stack. `words` are those after
+/// the first file.
+pub fn on_request<T: Send>(
+    source: &SourceOptions,
+    words: &[String],
+    code: &CodeOptions,
+    is_run: bool,
+    work: impl FnOnce(Request) -> T + Send,
+) -> Result<T> {
+    let (paths, language) = (source.split(words).0, source.language().unwrap_or(Language::Fox));
+    let files = paths.iter().map(|path| files::read_program(path, source.language));
+    let (files, headers) = (files.collect::<Result<_>>()?, Headers::new(&paths, &code.include)?);
+    let (read, read_header) = (&files::read_text, &|path: &Path| headers.read(path));
+    let request = Request { files, language, code, is_run, read, read_header };
+    front_end::with_stack(request.stack_bytes(), || work(request))
+}
+
 /// Shows the program's errors and warnings.
-fn compile(source: &SourceOptions, code: &CodeOptions) -> Result<Compilation> {
-    let file = files::read_program(&source.file, source.language)?;
-    let language = source.language.or(files::language_of(&source.file)).unwrap_or(Language::Fox);
-    let compilation = front_end::with_stack_for(&file, || {
-        fox_driver::compile(file.clone(), language, code, &files::read_text)
-    })??;
-    front_end::show(&file, &compilation.diagnostics);
+fn compile(
+    source: &SourceOptions,
+    words: &[String],
+    code: &CodeOptions,
+    is_run: bool,
+) -> Result<Compilation> {
+    let compilation = on_request(source, words, code, is_run, fox_driver::compile)??;
+    front_end::show(&compilation.sources, &compilation.diagnostics);
     Ok(compilation)
 }
 
 /// Returns `None` once it has shown the program's errors.
-fn load(source: &SourceOptions, code: &CodeOptions) -> Result<Option<Executable>> {
-    Ok(compile(source, code)?.load())
+fn load(
+    source: &SourceOptions,
+    words: &[String],
+    code: &CodeOptions,
+) -> Result<Option<Executable>> {
+    Ok(compile(source, words, code, true)?.load())
 }
 
-/// Shows a run's warnings, and its error if it has one.
-fn show_findings(run: &Run, file: &SourceFile) -> ExitCode {
-    front_end::show(file, run.warnings());
-    run.error().map_or(ExitCode::SUCCESS, |report| {
-        terminal::complain(report);
+/// How a program runs, with fox's own standard input and the files that the options name.
+fn settings(
+    source: &SourceOptions,
+    words: &[String],
+    limits: &MemoryOptions,
+    simulator: &SimulatorOptions,
+    errors: Option<Box<dyn Write + Send>>,
+) -> Result<Settings> {
+    let collects = simulator.heap.is_some() || simulator.gc_skip.is_some() || limits.gc_stress;
+    ensure!(
+        !collects || source.language() != Some(Language::C),
+        "`--heap`, `--gc-skip` and `--gc-stress` are for FOX's collector, and this program is C"
+    );
+    let files = simulator.files.iter().map(|given| {
+        let (name, path) = given.split_once('=').unwrap_or((given, given));
+        Ok((name.to_owned(), files::read_bytes(path.as_ref())?.1))
+    });
+    let (files, console) =
+        (files.collect::<Result<_>>()?, Console::new(Box::new(io::stdin()), errors));
+    Ok(Settings { files, console, ..simulator.settings(limits, source.split(words).1)? })
+}
+
+/// Shows a run's warnings, and its error if it has one. Yields the status to end with.
+fn show_findings(run: &Run, sources: &Sources, options: &SimulatorOptions) -> ExitCode {
+    front_end::show(sources, run.warnings());
+    match run.fault() {
+        Some(fault) => front_end::show(sources, std::slice::from_ref(fault)),
+        None => run.error().into_iter().for_each(terminal::complain),
+    }
+    if options.strict && !run.warnings().is_empty() {
         ExitCode::FAILURE
-    })
+    } else {
+        run.status().into()
+    }
 }
 
 fn show_statistics(run: &Run, compile_time: std::time::Duration, run_time: std::time::Duration) {

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum, value_parser};
 use fox_driver::{CodeOptions, SimulatorOptions};
 use fox_machines::ia32::Syntax;
 use fox_picture::{HeapView, Side, Theme};
-use fox_sim::Settings;
+use fox_sim::{Executable, Settings};
 
 use super::DEFAULT_MAX_STEPS;
 use super::moments::{self, Moments};
@@ -20,6 +20,12 @@ const PICTURE: &str = "Picture";
 pub struct AsmOptions {
     #[command(flatten)]
     pub source: SourceOptions,
+    /// Further C files to link with it
+    #[arg(value_name = "FILE")]
+    pub linked: Vec<String>,
+    /// Print the C source with its macros expanded, in place of the assembly
+    #[arg(short = 'E')]
+    pub expand: bool,
     /// The assembler to write for
     #[arg(long, default_value = "nasm", ignore_case = true)]
     pub syntax: SyntaxName,
@@ -32,7 +38,8 @@ pub struct AsmOptions {
 pub struct ProgramOptions {
     #[command(flatten)]
     pub source: SourceOptions,
-    /// What `input(0)`, `input(1)`, … yield: numbers, `true` or `false`
+    /// In FOX, what `input(0)`, `input(1)`, … yield: numbers, `true` or `false`. In C, further
+    /// files to link, and then `argv`; `--` ends the files
     #[arg(value_name = "ARG", allow_negative_numbers = true)]
     pub arguments: Vec<String>,
     #[command(flatten)]
@@ -139,7 +146,11 @@ pub enum SideName {
 impl ProgramOptions {
     pub fn settings(&self, command: &str) -> Result<Settings> {
         self.simulator.code.require_teaching_machine(command)?;
-        self.simulator.settings(&self.limits, self.arguments.clone())
+        super::settings(&self.source, &self.arguments, &self.limits, &self.simulator, None)
+    }
+
+    pub fn load(&self) -> Result<Option<Executable>> {
+        super::load(&self.source, &self.arguments, &self.simulator.code)
     }
 
     pub fn most_steps(&self) -> u64 {

@@ -10,9 +10,9 @@ use fox_source::counted;
 
 use super::draw::{write, write_printed};
 use super::options::{ProgramOptions, QuizOptions};
+use super::show_findings;
 use super::stopping::Stop;
 use super::tour::{Visitor, tour};
-use super::{load, show_findings};
 use crate::{files, terminal};
 
 const ABOUT_THE_COLLECTOR: [Kind; 2] = [Kind::Garbage, Kind::Forward];
@@ -26,7 +26,7 @@ pub fn quiz(options: QuizOptions) -> Result<ExitCode> {
     );
     let extension = files::extension_among(output, &["html", "pdf", "zip"])?;
     files::protect_sources(&program.source.file, output)?;
-    let Some(executable) = load(&program.source, &program.simulator.code)? else {
+    let Some(executable) = program.load()? else {
         return Ok(ExitCode::FAILURE);
     };
     let at = Evidence::MOMENTS.iter().map(|name| name.parse()).collect::<Result<Vec<_>, _>>();
@@ -35,7 +35,7 @@ pub fn quiz(options: QuizOptions) -> Result<ExitCode> {
     if stop == Some(Stop::Interrupt) {
         return Ok(Stop::Interrupt.report(run.step()));
     }
-    show_findings(&run, executable.file());
+    show_findings(&run, executable.sources(), &program.simulator);
 
     let kinds = if options.kinds.is_empty() { Kind::value_variants() } else { &options.kinds };
     let (count, high_addresses) = (options.count as usize, options.stack.side());

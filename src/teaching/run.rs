@@ -10,8 +10,8 @@ use fox_sim::{Executable, Run, Settings, Transcript, Watch};
 use fox_source::counted;
 
 use super::stopping::{self, Reached};
-use super::{load, show_findings, show_statistics};
-use crate::cli::RunOptions;
+use super::{Machine, SimulatorOptions, load, settings, show_findings, show_statistics};
+use crate::cli::{Language, RunOptions};
 use crate::terminal;
 
 /// How many steps before a stop the hint offers to show.
@@ -19,20 +19,32 @@ const STEPS_IN_HINT: u64 = 20;
 
 pub fn run(options: RunOptions) -> Result<ExitCode> {
     let RunOptions { source, arguments, native, reports, simulator, least_heap } = options;
+    if source.language() == Some(Language::C) {
+        ensure!(
+            simulator.code.machine != Some(Machine::Native),
+            "C runs on a teaching machine: leave out `--machine native`"
+        );
+        ensure!(!least_heap, "`--least-heap` is for FOX's collector, and this program is C");
+    }
     simulator.code.require_teaching_machine("--least-heap")?;
     ensure!(
         reports.dump.is_empty(),
         "`--dump` is for native code: `fox asm` shows a teaching machine's"
     );
-    let (settings, started) = (simulator.settings(&native.limits, arguments)?, Instant::now());
-    let Some(executable) = load(&source, &simulator.code)? else { return Ok(ExitCode::FAILURE) };
-    let (compile_time, limit) = (started.elapsed(), simulator.max_steps.unwrap_or(u64::MAX));
+    let errors = Box::new(io::stderr());
+    let settings = settings(&source, &arguments, &native.limits, &simulator, Some(errors))?;
+    let started = Instant::now();
+    let Some(executable) = load(&source, &arguments, &simulator.code)? else {
+        return Ok(ExitCode::FAILURE);
+    };
+    let compile_time = started.elapsed();
     stopping::catch_interrupts()?;
     if least_heap {
-        return find_least_heap(&executable, &settings, limit);
+        return find_least_heap(&executable, &settings, &simulator);
     }
     let mut run = Run::new(&executable, settings);
-    let status = finish(&mut run, &executable, limit, &mut BufWriter::new(io::stdout().lock()))?;
+    let status =
+        finish(&mut run, &executable, &simulator, &mut BufWriter::new(io::stdout().lock()))?;
     if reports.stats {
         show_statistics(&run, compile_time, started.elapsed() - compile_time);
     }
@@ -43,17 +55,23 @@ pub fn run(options: RunOptions) -> Result<ExitCode> {
 fn finish(
     run: &mut Run,
     executable: &Executable,
-    limit: u64,
+    options: &SimulatorOptions,
     out: &mut dyn Write,
 ) -> Result<ExitCode> {
+    let limit = options.max_steps.unwrap_or(u64::MAX);
     let reached = stopping::advance(run, &Watch::default(), limit, out)?;
-    let status = show_findings(run, executable.file());
+    let status = show_findings(run, executable.sources(), options);
     let Reached::Stop(stop) = reached else { return Ok(status) };
     let (step, status) = (run.step(), stop.report(run.step()));
     // The output has been printed already.
     let mut snapshot = run.snapshot(&mut Transcript::default());
     snapshot.output_omitted = 0;
-    let text = Text { snapshot: &snapshot, earlier: None, file: executable.file(), folded: true };
+    let text = Text {
+        snapshot: &snapshot,
+        earlier: None,
+        file: snapshot.file_in(executable.sources()),
+        folded: true,
+    };
     let first = step.saturating_sub(STEPS_IN_HINT);
     terminal::complain(format_args!(
         "{text}for the steps that led here, use `fox trace` with `--at {first}..{step}`\n"
@@ -62,9 +80,13 @@ fn finish(
 }
 
 /// Only the number goes to standard output, so that a script can pass it to `--heap`.
-fn find_least_heap(executable: &Executable, settings: &Settings, limit: u64) -> Result<ExitCode> {
+fn find_least_heap(
+    executable: &Executable,
+    settings: &Settings,
+    options: &SimulatorOptions,
+) -> Result<ExitCode> {
     let found = fox_sim::least_heap(executable, settings, |run| {
-        match finish(run, executable, limit, &mut io::sink()) {
+        match finish(run, executable, options, &mut io::sink()) {
             Ok(ExitCode::SUCCESS) => Ok(()),
             failed => Err(failed),
         }

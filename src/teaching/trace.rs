@@ -8,16 +8,16 @@ use anyhow::Result;
 use fox_picture::Text;
 use fox_sim::snapshot::Snapshot;
 use fox_sim::{Run, Transcript};
-use fox_source::SourceFile;
+use fox_source::Sources;
 
 use super::tour::{Visitor, tour};
-use super::{TraceOptions, load, show_findings, show_statistics};
+use super::{TraceOptions, show_findings, show_statistics};
 use crate::cli::Format;
 use crate::terminal;
 
 struct Tracer<'a> {
     options: &'a TraceOptions,
-    file: &'a SourceFile,
+    sources: &'a Sources,
     earlier: Option<Snapshot>,
     out: BufWriter<StdoutLock<'static>>,
 }
@@ -26,17 +26,18 @@ pub fn trace(options: TraceOptions) -> Result<ExitCode> {
     let program = &options.program;
     let settings = program.settings("fox trace")?;
     let started = Instant::now();
-    let Some(executable) = load(&program.source, &program.simulator.code)? else {
+    let Some(executable) = program.load()? else {
         return Ok(ExitCode::FAILURE);
     };
     let compile_time = started.elapsed();
-    let (file, out) = (executable.file(), BufWriter::with_capacity(1 << 16, io::stdout().lock()));
-    let mut tracer = Tracer { options: &options, file, earlier: None, out };
+    let (sources, out) =
+        (executable.sources(), BufWriter::with_capacity(1 << 16, io::stdout().lock()));
+    let mut tracer = Tracer { options: &options, sources, earlier: None, out };
     let (run, stop) =
         tour(&executable, settings, (&options.at, program.most_steps()), &mut tracer)?;
     terminal::written(tracer.flush())?;
 
-    let status = show_findings(&run, file);
+    let status = show_findings(&run, sources, &program.simulator);
     if tracer.earlier.is_none() {
         terminal::complain(format_args!(
             "note: nothing that `--at` names happened in the {} steps run\n",
@@ -63,7 +64,12 @@ impl Visitor for Tracer<'_> {
                 writeln!(
                     self.out,
                     "{}",
-                    Text { snapshot: &snapshot, earlier, file: self.file, folded }
+                    Text {
+                        snapshot: &snapshot,
+                        earlier,
+                        file: snapshot.file_in(self.sources),
+                        folded
+                    }
                 )
             }
         })?;

@@ -20,7 +20,16 @@ fn load(program: &str, options: &str) -> (Executable, Settings) {
     let Options { simulator, limits } =
         Options::parse_from(format!("fox {options}").split_whitespace());
     let file = SourceFile::new("test.fox", program);
-    let compiled = fox_driver::compile(file, Language::Fox, &simulator.code, &|_| unreachable!());
+    let read: fox_driver::Files = &|_| unreachable!();
+    let (files, language, code) = (vec![file], Language::Fox, &simulator.code);
+    let compiled = fox_driver::compile(fox_driver::Request {
+        files,
+        language,
+        code,
+        is_run: true,
+        read,
+        read_header: read,
+    });
     (compiled.unwrap().load().unwrap(), simulator.settings(&limits, Vec::new()).unwrap())
 }
 

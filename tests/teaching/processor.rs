@@ -161,8 +161,7 @@ fn word(random: &mut Rng) -> u32 {
 fn simulate(start: &State, bytes: &[u8]) -> State {
     let code =
         Code::decode(&ia32::MACHINE, bytes, CODE).expect("the simulator has the instruction");
-    let mut ram =
-        Ram { low_start: MEMORY, low: start.memory.clone(), stack_start: 0, stack: Vec::new() };
+    let mut ram = Ram { low_start: MEMORY, low: start.memory.clone(), ..Ram::default() };
     let mut processor = Processor::default();
     (0..).zip(start.registers).for_each(|(number, word)| processor.registers[Reg(number)] = word);
     let stop = processor.run(&code, &mut ram, u64::MAX, 0, &mut ());

@@ -85,7 +85,7 @@ fn every_moment_has_a_whole_stack_and_no_garbage_comes_back() {
             for object in &snapshot.heap {
                 match object.state {
                     Liveness::Garbage => _ = garbage.insert(object.address),
-                    Liveness::Live => assert!(
+                    _ => assert!(
                         !garbage.contains(&object.address),
                         "seed {seed}, step {}",
                         run.step()

@@ -9,9 +9,13 @@ pub const FOX_EXTENSIONS: [&str; 4] = ["fox", "gtr", "fdl", "egg"];
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Language {
     Fox,
+    C,
 }
 
 pub fn language_of(path: &Path) -> Option<Language> {
+    if has_extension(path, "c") {
+        return Some(Language::C);
+    }
     FOX_EXTENSIONS.iter().any(|extension| has_extension(path, extension)).then_some(Language::Fox)
 }
 

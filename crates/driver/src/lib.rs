@@ -3,19 +3,22 @@
 //! The command line and the playground both come through here. So it starts no thread, and
 //! reads a file only by asking its caller.
 
+mod c;
 mod convention;
 mod language;
 mod options;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fox_frames::routine::Program;
+use fox_frames::symbols::Symbols;
 use fox_heap::Layout;
 use fox_machines::ia32;
 use fox_sim::Executable;
 use fox_source::{Diagnostic, SourceFile, Sources};
 
+pub use c::expand;
 pub use convention::choose_convention;
 pub use language::*;
 pub use options::*;
@@ -23,37 +26,66 @@ pub use options::*;
 /// Reads a further file that a program or an option names.
 pub type Files<'a> = &'a (dyn Fn(&Path) -> Result<SourceFile> + Sync);
 
+pub struct Request<'a> {
+    /// At least one. Those of a C program are linked.
+    pub files: Vec<SourceFile>,
+    pub language: Language,
+    pub code: &'a CodeOptions,
+    /// Whether it is to run, and so must be whole. Otherwise it may use names that it does not define.
+    pub is_run: bool,
+    pub read: Files<'a>,
+    /// For `#include`, which is the program's own doing and so may reach less.
+    pub read_header: Files<'a>,
+}
+
 pub struct Compilation {
     /// Absent when any diagnostic is an error.
     pub program: Option<Program>,
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
     layout: Layout,
+    symbols: Option<Symbols>,
 }
 
 /// Fails if the options do not fit the program. Mistakes in the program itself are diagnostics.
-/// It recurses as deep as the source nests: see [`fox_lang::stack_bytes`].
-pub fn compile(
-    file: SourceFile,
-    language: Language,
-    code: &CodeOptions,
-    files: Files,
-) -> Result<Compilation> {
+/// It recurses as deep as the source nests: see [`Request::stack_bytes`].
+pub fn compile(request: Request) -> Result<Compilation> {
+    match request.language {
+        Language::Fox => compile_fox(request),
+        Language::C => c::compile(&request),
+    }
+}
+
+fn compile_fox(Request { mut files, code, read, .. }: Request) -> Result<Compilation> {
+    ensure!(files.len() == 1, "a FOX program is one file");
+    let for_c = !code.include.is_empty() || !code.define.is_empty();
+    ensure!(!for_c, "`-I` and `-D` are for C, and this program is FOX");
+    let file = files.remove(0);
     let layout = code.layout(Path::new(file.name()));
-    let Language::Fox = language;
     let fox_lang::Compilation { program, diagnostics } = fox_lang::compile(&file);
     let (choice, language) = (code.convention.last(), fox_frames::procedure::Language::Fox);
     let convention =
-        choose_convention(choice.map(String::as_str), &ia32::ARCHITECTURE, language, files)?;
+        choose_convention(choice.map(String::as_str), &ia32::ARCHITECTURE, language, read)?;
     let links = code.nested != Some(Nested::Closures);
     let options = fox_frames::fox::Options { layout, tail_calls: !code.no_tail_calls, links };
     let module = program.map(|core| fox_frames::fox::lower(&core, &file, options));
     let program = module.transpose()?.map(|it| fox_frames::lay_out(it, convention, code.level()));
-    Ok(Compilation { program, sources: file.into(), diagnostics, layout })
+    Ok(Compilation { program, sources: file.into(), diagnostics, layout, symbols: None })
+}
+
+impl Request<'_> {
+    /// A stack that is deep enough to compile it.
+    pub fn stack_bytes(&self) -> usize {
+        match self.language {
+            Language::Fox => fox_lang::stack_bytes(&self.files[0]),
+            Language::C => fox_c::STACK_BYTES,
+        }
+    }
 }
 
 impl Compilation {
     pub fn load(self) -> Option<Executable> {
-        Some(Executable::new(ia32::assemble(self.program?), self.sources, self.layout))
+        let executable = Executable::new(ia32::assemble(self.program?), self.sources, self.layout);
+        Some(self.symbols.into_iter().fold(executable, Executable::with_symbols))
     }
 }

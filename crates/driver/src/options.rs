@@ -1,6 +1,6 @@
 //! The options of the teaching path.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
@@ -11,10 +11,11 @@ use fox_sim::{DEFAULT_MEMORY_BYTES, HeapSize, MAX_MEMORY_BYTES, Phase, Settings}
 
 use crate::has_extension;
 
+const C_HEADING: &str = "C";
 const HEADING: &str = "Teaching machine";
 
 /// What decides the instructions.
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct CodeOptions {
     /// Where the program runs [default: native to run it, unless one of these options is given]
     #[arg(long, ignore_case = true, help_heading = HEADING)]
@@ -34,6 +35,15 @@ pub struct CodeOptions {
     /// Keep a frame for every call
     #[arg(long, help_heading = HEADING)]
     pub no_tail_calls: bool,
+    /// A further folder for `#include`
+    #[arg(short = 'I', value_name = "FOLDER", help_heading = C_HEADING)]
+    pub include: Vec<PathBuf>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", help_heading = C_HEADING)]
+    pub define: Vec<String>,
+    /// Report a memory fault, and go on as the real machine would
+    #[arg(long, help_heading = C_HEADING)]
+    pub keep_going: bool,
 }
 
 #[derive(Args, Clone)]
@@ -49,6 +59,12 @@ pub struct SimulatorOptions {
     /// Stop after this many instructions [default: none in `run`, else a billion]
     #[arg(long, value_name = "N", help_heading = HEADING)]
     pub max_steps: Option<u64>,
+    /// Let `fopen` find a copy of this file, under its own name or the one given
+    #[arg(long = "file", value_name = "[NAME=]PATH", help_heading = C_HEADING)]
+    pub files: Vec<String>,
+    /// End with status 1 after a leak, or any other finding that lets the run go on
+    #[arg(long, help_heading = C_HEADING)]
+    pub strict: bool,
 }
 
 #[derive(Args, Clone)]
@@ -163,7 +179,16 @@ impl SimulatorOptions {
         );
         let heap = self.heap.map_or(HeapSize::Growing, HeapSize::Fixed);
         let skip = self.gc_skip.map(|phase| Phase::ALL[phase as usize]);
-        Ok(Settings { heap, stress: limits.gc_stress, skip, memory_bytes, arguments })
+        let (stress, keep_going) = (limits.gc_stress, self.code.keep_going);
+        Ok(Settings {
+            heap,
+            stress,
+            skip,
+            memory_bytes,
+            arguments,
+            keep_going,
+            ..Settings::default()
+        })
     }
 }
 

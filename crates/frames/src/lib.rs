@@ -16,6 +16,7 @@ mod layout;
 pub mod operation;
 pub mod procedure;
 pub mod routine;
+pub mod symbols;
 
 pub use layout::{Level, Refusals, lay_out, refusals};
 

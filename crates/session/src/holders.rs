@@ -29,6 +29,8 @@ pub(crate) fn find(snapshot: &Snapshot, address: u32) -> Option<Holders> {
         let verdict = match object.state {
             Liveness::Live => "only a register keeps it alive",
             Liveness::Garbage => "it is garbage",
+            Liveness::Freed => "it has been freed",
+            Liveness::Leaked => "it has leaked",
         };
         let sentence = format!("No path leads from a variable to {}: {verdict}.", name(object));
         return Some(Holders { path: vec![start(snapshot, object)], sentence });

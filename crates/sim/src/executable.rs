@@ -2,20 +2,24 @@
 
 use std::ops::Range;
 
-use fox_frames::operation::{Operation, Register, Target};
+use fox_frames::operation::{Operation, Register, Symbol};
 use fox_frames::procedure::Allocation;
 use fox_frames::routine::{Milestone, Note, Part, Place, Routine, StackChange};
+use fox_frames::symbols::Symbols;
 use fox_heap::Layout;
 use fox_machines::micro::Reg;
 use fox_machines::{Image, Site};
 use fox_source::{SourceFile, Sources};
 use rustc_hash::FxHashSet;
 
+use crate::c::{LINE_START, Tables};
 use crate::cpu::Code;
 use crate::{Event, EventSet};
 
 /// The heap starts at a multiple of this, so an address's last digits are its offset in the heap.
 const HEAP_ALIGNMENT: u32 = 0x1_0000;
+
+const ALLOCATORS: [&str; 5] = ["malloc", "calloc", "realloc", "strdup", "strndup"];
 
 pub struct Executable {
     pub(crate) image: Image,
@@ -23,6 +27,7 @@ pub struct Executable {
     pub(crate) sources: Sources,
     pub(crate) layout: Layout,
     pub(crate) heap_start: u32,
+    pub(crate) c: Option<Tables>,
     /// Whether any frame grows as it runs, and whether any variable lives in a register.
     pub(crate) frames_grow: bool,
     pub(crate) has_residents: bool,
@@ -58,11 +63,26 @@ impl Executable {
             sources,
             layout,
             heap_start,
+            c: None,
             frames_grow,
             has_residents,
             events,
             lines,
         }
+    }
+
+    /// Makes it a C program, which runs with every check on.
+    pub fn with_symbols(mut self, symbols: Symbols) -> Executable {
+        for (instruction, _) in (0..).zip(&self.image.sites).filter(|(_, site)| site.position == 0)
+        {
+            self.code.mark(instruction, self.events[instruction as usize].0 | LINE_START);
+        }
+        self.c = Some(Tables::new(&self.image, symbols));
+        self
+    }
+
+    pub fn is_c(&self) -> bool {
+        self.c.is_some()
     }
 
     pub fn file(&self) -> &SourceFile {
@@ -82,7 +102,12 @@ impl Executable {
     }
 
     pub fn function_names(&self) -> impl Iterator<Item = &str> {
-        self.image.program.routines.iter().map(|routine| routine.name.as_str())
+        self.image
+            .program
+            .routines
+            .iter()
+            .filter(|routine| !routine.hidden)
+            .map(|routine| routine.name.as_str())
     }
 
     pub fn has_code_on_line(&self, line: u32) -> bool {
@@ -140,6 +165,15 @@ fn events(image: &Image, site: Site, starts_line: bool, last: bool) -> EventSet 
     let (note, first) = (image.note(site), site.position == 0);
     let is_bare =
         note.part != Some(Part::CalleePrologue) && image.routine_at(site.address).is_some();
+    if image.routine(site).hidden {
+        return EventSet::default();
+    }
+    let allocates = match image.routine(site).lines[site.line as usize].operation {
+        Operation::Call(symbol @ Symbol::External(_)) => {
+            ALLOCATORS.contains(&image.program.symbol(symbol))
+        }
+        _ => matches!(note.allocation, Allocation::Finishing(_)),
+    };
     let raised = [
         (Event::Instruction, true),
         (Event::Line, first && starts_line),
@@ -147,7 +181,7 @@ fn events(image: &Image, site: Site, starts_line: bool, last: bool) -> EventSet 
         (Event::Pop, last && note.stack_change == Some(StackChange::Pop)),
         (Event::Call, is_bare || last && note.milestone == Some(Milestone::Entered)),
         (Event::Return, first && note.milestone == Some(Milestone::Returning)),
-        (Event::Alloc, last && matches!(note.allocation, Allocation::Finishing(_))),
+        (Event::Alloc, last && allocates),
     ];
     let raised = raised.into_iter().filter(|&(_, raised)| raised);
     EventSet(raised.fold(0, |bits, (event, _)| bits | EventSet::of(&[event]).0))
@@ -157,7 +191,7 @@ fn events(image: &Image, site: Site, starts_line: bool, last: bool) -> EventSet 
 fn line_starts(routine: &Routine, sources: &Sources) -> FxHashSet<u32> {
     let (mut starts, mut previous) = (FxHashSet::default(), None);
     let mut jumps = rustc_hash::FxHashMap::<u32, Vec<u32>>::default();
-    let mut arrivals = Vec::new();
+    let (mut arrivals, looping) = (Vec::new(), loop_heads(routine));
     let body =
         (0..).zip(&routine.lines).filter(|(_, line)| line.note.part != Some(Part::CalleePrologue));
     for (position, line) in body {
@@ -165,10 +199,12 @@ fn line_starts(routine: &Routine, sources: &Sources) -> FxHashSet<u32> {
         match line.operation {
             Operation::Label(label) => {
                 arrivals.extend(jumps.remove(&label.number).unwrap_or_default());
+                // A loop's own jump back is not met until later.
+                arrivals.extend(looping.contains(&label.number).then_some(0));
                 continue;
             }
-            Operation::Jump(Target::Label(label))
-            | Operation::Branch { target: Target::Label(label), .. } => {
+            Operation::Mark(..) => continue,
+            _ if let Some(label) = line.operation.label_ahead() => {
                 jumps.entry(label.number).or_default().push(number);
             }
             _ => {}
@@ -188,4 +224,17 @@ fn line_starts(routine: &Routine, sources: &Sources) -> FxHashSet<u32> {
         previous = goes_on.then_some(number);
     }
     starts
+}
+
+/// The labels that a later line jumps to.
+fn loop_heads(routine: &Routine) -> FxHashSet<u32> {
+    let (mut passed, mut heads) = (FxHashSet::default(), FxHashSet::default());
+    for line in &routine.lines {
+        if let Operation::Label(label) = line.operation {
+            passed.insert(label.number);
+        }
+        let ahead = line.operation.label_ahead().map(|label| label.number);
+        heads.extend(ahead.filter(|number| passed.contains(number)));
+    }
+    heads
 }

@@ -6,6 +6,7 @@
 
 use std::rc::Rc;
 
+use crate::c::Cell;
 use crate::state::{Core, State};
 
 const PAGE_BYTES: usize = 4096;
@@ -16,7 +17,7 @@ const FIRST_INTERVAL: u64 = 1 << 12;
 /// A checkpoint reads all of memory. This many bytes for each step keep that a small cost.
 const BYTES_READ_PER_STEP: usize = 8;
 
-type Page = Rc<[u8]>;
+type Page<T = u8> = Rc<[T]>;
 
 pub(crate) struct History {
     /// In order, and never empty: the first is the start.
@@ -30,6 +31,8 @@ struct Checkpoint {
     low: Vec<Page>,
     /// From the stack's top downward, so that pages keep their positions as it grows.
     stack: Vec<Page>,
+    low_cells: Vec<Page<Cell>>,
+    stack_cells: Vec<Page<Cell>>,
     /// What it adds to the checkpoint before it.
     bytes: usize,
 }
@@ -51,7 +54,19 @@ impl History {
         let low = share(state.ram.low.chunks(PAGE_BYTES), last.map_or(&[], |last| &last.low));
         let stack =
             share(state.ram.stack.rchunks(PAGE_BYTES), last.map_or(&[], |last| &last.stack));
-        self.push(Checkpoint { core: state.core.clone(), low, stack, bytes: 0 });
+        let cells = PAGE_BYTES / size_of::<Cell>();
+        let low_cells =
+            share(state.ram.low_cells.chunks(cells), last.map_or(&[], |last| &last.low_cells));
+        let stack_cells =
+            share(state.ram.stack_cells.rchunks(cells), last.map_or(&[], |last| &last.stack_cells));
+        self.push(Checkpoint {
+            core: state.core.clone(),
+            low,
+            stack,
+            low_cells,
+            stack_cells,
+            bytes: 0,
+        });
 
         let budget = BUDGET_BYTES.max(2 * state.ram.bytes());
         while self.checkpoints.len() > MOST_CHECKPOINTS
@@ -79,7 +94,10 @@ impl History {
     fn push(&mut self, mut checkpoint: Checkpoint) {
         let last = self.checkpoints.last();
         checkpoint.bytes = added_bytes(&checkpoint.low, last.map_or(&[], |last| &last.low))
-            + added_bytes(&checkpoint.stack, last.map_or(&[], |last| &last.stack));
+            + added_bytes(&checkpoint.stack, last.map_or(&[], |last| &last.stack))
+            + added_bytes(&checkpoint.low_cells, last.map_or(&[], |last| &last.low_cells))
+            + added_bytes(&checkpoint.stack_cells, last.map_or(&[], |last| &last.stack_cells))
+            + checkpoint.core.c.as_ref().map_or(0, |c| c.bytes());
         self.checkpoints.push(checkpoint);
     }
 
@@ -97,10 +115,10 @@ impl History {
         }
         let ram = &mut state.ram;
         let stack_top = ram.stack_start + ram.stack.len() as u32;
-        ram.low.clear();
-        ram.stack.clear();
-        checkpoint.low.iter().for_each(|page| ram.low.extend_from_slice(page));
-        checkpoint.stack.iter().rev().for_each(|page| ram.stack.extend_from_slice(page));
+        restore(&mut ram.low, checkpoint.low.iter());
+        restore(&mut ram.stack, checkpoint.stack.iter().rev());
+        restore(&mut ram.low_cells, checkpoint.low_cells.iter());
+        restore(&mut ram.stack_cells, checkpoint.stack_cells.iter().rev());
         ram.stack_start = stack_top - ram.stack.len() as u32;
         state.core = checkpoint.core.clone();
     }
@@ -112,7 +130,15 @@ impl Checkpoint {
     }
 }
 
-fn share<'a>(pages: impl Iterator<Item = &'a [u8]>, earlier: &[Page]) -> Vec<Page> {
+fn restore<'a, T: Copy + 'a>(segment: &mut Vec<T>, pages: impl Iterator<Item = &'a Page<T>>) {
+    segment.clear();
+    pages.for_each(|page| segment.extend_from_slice(page));
+}
+
+fn share<'a, T: Copy + PartialEq + 'a>(
+    pages: impl Iterator<Item = &'a [T]>,
+    earlier: &[Page<T>],
+) -> Vec<Page<T>> {
     let shared = pages.enumerate().map(|(position, page)| match earlier.get(position) {
         Some(same) if **same == *page => same.clone(),
         _ => page.into(),
@@ -120,8 +146,8 @@ fn share<'a>(pages: impl Iterator<Item = &'a [u8]>, earlier: &[Page]) -> Vec<Pag
     shared.collect()
 }
 
-fn added_bytes(pages: &[Page], earlier: &[Page]) -> usize {
+fn added_bytes<T>(pages: &[Page<T>], earlier: &[Page<T>]) -> usize {
     let is_shared = |position, page| earlier.get(position).is_some_and(|old| Rc::ptr_eq(old, page));
     let added = pages.iter().enumerate().filter(|&(position, page)| !is_shared(position, page));
-    size_of_val(pages) + added.map(|(_, page)| page.len()).sum::<usize>()
+    size_of_val(pages) + added.map(|(_, page)| size_of_val(&page[..])).sum::<usize>()
 }

@@ -1,9 +1,11 @@
 //! The simulator. It runs real instructions, goes to any step, and takes snapshots. It knows
 //! nothing of how they are drawn, and touches no file or clock.
 //!
-//! [`cpu`] executes. `fox` is the runtime behind a FOX program's external names. A [`Run`] drives
-//! both from one [`Event`] to the next, and a [`snapshot`] describes the moment where it stands.
+//! [`cpu`] executes. `fox` is the runtime behind a FOX program's external names, and `c` checks a
+//! C program and is its library. A [`Run`] drives them from one [`Event`] to the next, and a [`snapshot`] describes the moment where it stands.
 
+mod c;
+mod console;
 pub mod cpu;
 mod event;
 mod executable;
@@ -15,6 +17,8 @@ pub mod snapshot;
 mod stack;
 mod state;
 
+pub use c::library_names;
+pub use console::Console;
 pub use event::{Event, EventSet, Selector, Watch, Within};
 pub use executable::Executable;
 pub use fox::{HeapSize, LeastHeap, Phase, least_heap};

@@ -45,8 +45,7 @@ impl Transcript {
         let lost = self.start.min(end).saturating_sub(self.taken);
         let length = end.saturating_sub(self.start).min(self.kept.len() as u64);
         (self.start, self.taken) = (self.start + length, self.taken.max(end));
-        // All that FOX prints is ASCII.
-        (self.kept.drain(..length as usize).map(char::from).collect(), lost)
+        (String::from_utf8_lossy(&Vec::from_iter(self.kept.drain(..length as usize))).into(), lost)
     }
 }
 

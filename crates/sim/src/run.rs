@@ -153,6 +153,13 @@ impl<'a> Run<'a> {
         watched: EventSet,
         out: &mut dyn Write,
     ) -> io::Result<()> {
+        if self.state.executable.is_c() {
+            let position = self.state.core.printed_bytes;
+            let mut out = Once { out, position, written: &mut self.written_bytes };
+            let outcome = self.state.run_checked(steps, marks, &mut out);
+            self.state.core.printed_bytes = out.position;
+            return outcome;
+        }
         let State { executable, ram, core, .. } = &mut self.state;
         let stop = if core.stale.is_active() {
             core.processor.run(&executable.code, ram, steps, marks, &mut core.stale)
@@ -270,7 +277,20 @@ impl<'a> Run<'a> {
 
     /// The report of the error that ended the run, if one did.
     pub fn error(&self) -> Option<String> {
-        self.failed().map(|failed| self.state.report(failed))
+        match self.fault() {
+            Some(fault) => Some(fault.render_in(self.state.executable.sources(), false) + "\n"),
+            None => self.failed().map(|failed| self.state.report(failed)),
+        }
+    }
+
+    /// The same report as data, if the program is C.
+    pub fn fault(&self) -> Option<&Diagnostic> {
+        self.state.core.c.as_ref()?.fault.as_ref().map(|(report, _)| report)
+    }
+
+    /// What the process would end with.
+    pub fn status(&self) -> u8 {
+        self.state.core.c.as_ref().map_or(self.failed().is_some().into(), |c| c.status)
     }
 
     pub(crate) fn failed(&self) -> Option<&Failed> {

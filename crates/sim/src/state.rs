@@ -4,9 +4,10 @@ use fox_frames::fox::External;
 use fox_frames::operation::{Register, Symbol};
 use fox_source::Diagnostic;
 
-use crate::Executable;
+use crate::c::Checker;
 use crate::cpu::{Processor, Ram, WORD_BYTES};
 use crate::fox::{Failed, HeapSize, Phase, StalePointers};
+use crate::{Console, Executable};
 
 pub const DEFAULT_MEMORY_BYTES: u64 = 512 << 20;
 /// Keeps the heap and the stack apart, and the end of the largest array within 32 bits.
@@ -27,12 +28,26 @@ pub struct Settings {
     /// For the heap and the stack together. At most [`MAX_MEMORY_BYTES`].
     pub memory_bytes: u64,
     pub arguments: Vec<String>,
+    pub console: Console,
+    /// What `fopen` finds, by name.
+    pub files: Vec<(String, Vec<u8>)>,
+    /// Report a memory fault, and go on as the machine would.
+    pub keep_going: bool,
 }
 
 impl Default for Settings {
     fn default() -> Settings {
         let (heap, memory_bytes) = (HeapSize::Growing, DEFAULT_MEMORY_BYTES);
-        Settings { heap, stress: false, skip: None, memory_bytes, arguments: Vec::new() }
+        Settings {
+            heap,
+            stress: false,
+            skip: None,
+            memory_bytes,
+            arguments: Vec::new(),
+            console: Console::default(),
+            files: Vec::new(),
+            keep_going: false,
+        }
     }
 }
 
@@ -44,6 +59,7 @@ pub struct Statistics {
     pub heap_words: u32,
 }
 
+#[derive(Clone)]
 pub(crate) struct State<'a> {
     pub executable: &'a Executable,
     pub settings: Settings,
@@ -62,6 +78,7 @@ pub(crate) struct Core {
     pub peak: (u32, u32),
     pub printed_bytes: u64,
     pub stale: StalePointers,
+    pub c: Option<Box<Checker>>,
     pub warnings: Vec<Diagnostic>,
     pub ending: Option<Result<(), Failed>>,
 }
@@ -73,7 +90,7 @@ impl<'a> State<'a> {
         let mut low = vec![0; (executable.heap_start - low_start) as usize];
         low[(image.code_start() - low_start) as usize..][..image.code.len()]
             .copy_from_slice(&image.code);
-        let mut ram = Ram { low_start, low, stack_start: STACK_TOP, stack: Vec::new() };
+        let mut ram = Ram { low_start, low, stack_start: STACK_TOP, ..Ram::default() };
         ram.grow_stack_by(FIRST_STACK_BYTES);
         for (address, word) in image.data_words().chain([(STACK_TOP - WORD_BYTES, EXIT_ADDRESS)]) {
             ram.store(address, word);
@@ -84,8 +101,12 @@ impl<'a> State<'a> {
             executable.code.instruction_at(image.address(Symbol::Procedure(image.program.entry)));
         state.core.processor.instruction = entry.expect("a routine starts with an instruction");
         state.set(Register::StackPointer, STACK_TOP - WORD_BYTES);
-        state.set(Register::HeapPointer, executable.heap_start);
-        state.open_heap();
+        if executable.c.is_some() {
+            state.open_c();
+        } else {
+            state.set(Register::HeapPointer, executable.heap_start);
+            state.open_heap();
+        }
         state
     }
 
@@ -120,6 +141,9 @@ impl<'a> State<'a> {
     }
 
     pub fn statistics(&self) -> Statistics {
+        if let Some(checker) = &self.core.c {
+            return self.c_statistics(checker);
+        }
         let Core { collections, heap_words, freed_words, .. } = self.core;
         let allocated_words = freed_words + u64::from(self.used_words());
         Statistics { steps: self.core.processor.step, allocated_words, collections, heap_words }

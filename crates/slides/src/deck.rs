@@ -113,8 +113,8 @@ impl<'a> Deck<'a> {
         Some(&self.slides[position.checked_sub(1)?].snapshot)
     }
 
-    fn file(&self, _: &Snapshot) -> &SourceFile {
-        self.sources.first()
+    fn file(&self, snapshot: &Snapshot) -> &SourceFile {
+        snapshot.file_in(self.sources)
     }
 
     fn title(&self) -> &str {

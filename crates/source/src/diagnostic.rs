@@ -86,9 +86,13 @@ impl Diagnostic {
     }
 
     /// The message and its line number, on one line.
-    pub fn render_briefly(&self, file: &SourceFile) -> String {
-        let line = file.line_number(self.primary.span.start);
-        format!("{}: {} at {}:{line}", self.severity.name(), self.message, file.name())
+    pub fn render_briefly(&self, sources: &Sources) -> String {
+        format!(
+            "{}: {} at {}",
+            self.severity.name(),
+            self.message,
+            sources.place(self.primary.span)
+        )
     }
 
     /// The message with its source lines. `coloured` adds ANSI styles.

@@ -18,7 +18,7 @@ use fox_sim::snapshot::Snapshot;
 use rustyline::error::ReadlineError;
 
 use super::options::ProgramOptions;
-use super::{load, stopping};
+use super::stopping;
 use crate::{files, terminal};
 
 const PROMPT: &str = "(fox) ";
@@ -66,7 +66,7 @@ pub fn debug(options: DebugOptions) -> Result<ExitCode> {
         "standard input cannot hold both the program and the commands: add `--batch`, with `-x` or `--ex`"
     );
     let script = command.as_deref().map(files::read_text).transpose()?;
-    let Some(executable) = load(source, &simulator.code)? else { return Ok(ExitCode::FAILURE) };
+    let Some(executable) = program.load()? else { return Ok(ExitCode::FAILURE) };
     stopping::catch_interrupts()?;
     let mut debugger = Debugger::start(Session::new(&executable, settings, simulator.max_steps))?;
     if let Some(script) = &script {

@@ -16,6 +16,9 @@ const WORD_BYTES: u32 = 4;
 impl Text<'_> {
     pub(super) fn heap(&self, out: &mut Formatter, changes: &Changes) -> fmt::Result {
         let size = self.snapshot.heap_size;
+        if size.start == 0 && self.snapshot.heap.is_empty() {
+            return Ok(());
+        }
         write!(out, "heap: {} of {} used", size.used, counted(size.words as usize, "word"))?;
         if size.used > 0 {
             write!(out, ", {} live", size.live)?;
@@ -38,10 +41,16 @@ impl Text<'_> {
         };
         let shown: Vec<_> = self.fold(OBJECTS).shown(&self.snapshot.heap, is_notable).collect();
         let width = shown.iter().map(|(_, object)| title(object).len()).max().unwrap_or(0);
-        let mut reached = 0;
-        for (_, object) in shown {
-            let skipped = object.address - std::mem::replace(&mut reached, end(object));
-            gap(out, "  ", (skipped / WORD_BYTES) as usize, "word")?;
+        // C's addresses count from 0, and its blocks do not lie end to end.
+        let (mut reached, mut next) = (0, 0);
+        for (position, object) in shown {
+            let skipped =
+                object.address.saturating_sub(std::mem::replace(&mut reached, end(object)));
+            if size.start > 0 {
+                gap(out, "  ", (skipped / WORD_BYTES) as usize, "word")?;
+            } else {
+                gap(out, "  ", position - std::mem::replace(&mut next, position + 1), "block")?;
+            }
             let is_new = object.fields.iter().all(|slot| changes.of(slot, None) == Change::New);
             let cells = self.cells(&object.fields, object.fields_omitted as usize, changes);
             writeln!(
@@ -62,7 +71,7 @@ impl Text<'_> {
         Ok(())
     }
 
-    fn cells(&self, slots: &[Slot], omitted: usize, changes: &Changes) -> String {
+    pub(super) fn cells(&self, slots: &[Slot], omitted: usize, changes: &Changes) -> String {
         let (mut cells, mut next) = (Vec::new(), 0);
         let more = |count| (count > 0).then(|| format!("... {} ...", counted(count, "word")));
         let is_notable = |slot: &Slot| self.is_notable(slot, changes.of(slot, None));
@@ -73,7 +82,9 @@ impl Text<'_> {
                 .map(|it| format!(" ({it})"))
                 .collect();
             // An element's place says which it is.
-            let is_element = slot.role == Role::Field && slot.name.starts_with('[');
+            let is_element =
+                slot.role == Role::Field && slot.name.starts_with('[') && slot.name.ends_with(']')
+                    || slot.name.is_empty();
             let name = if is_element { String::new() } else { format!("{} ", slot.name) };
             let address = slot.address - self.snapshot.heap_size.start;
             cells.push(format!("{address:#04x}: {name}{}{remarks}", slot.value));
@@ -88,6 +99,8 @@ fn title(object: &Object) -> String {
         _ if object.marked => "marked",
         Liveness::Live => "live",
         Liveness::Garbage => "garbage",
+        Liveness::Freed => "freed",
+        Liveness::Leaked => "leaked",
     };
     match object.forward {
         None => format!("{state} {}", object.kind),

@@ -34,12 +34,20 @@ impl fmt::Display for Text<'_> {
         } else {
             writeln!(out, "== {}, at step {step}, in {function}, line {line}", event.name())?;
             self.source(out)?;
+            if let Some(expansion) = &self.snapshot.expansion {
+                let text = expansion.text.replace(char::is_control, " ");
+                writeln!(out, "  in the macro {}, this is: {text}", expansion.name)?;
+            }
         }
         writeln!(out, "{why}")?;
         self.output(out)?;
         self.registers(out)?;
         let changes = Changes::since(self.earlier);
         self.stack(out, &changes)?;
+        // FOX's only globals are the closures of its functions, which a reader can do without.
+        if self.snapshot.heap_size.start == 0 && !self.snapshot.globals.is_empty() {
+            writeln!(out, "globals: {}", self.cells(&self.snapshot.globals, 0, &changes))?;
+        }
         self.heap(out, &changes)?;
         let mut memory = self.snapshot.memory.iter().flatten();
         memory.try_for_each(|(address, word)| {

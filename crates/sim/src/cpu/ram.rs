@@ -1,12 +1,17 @@
 //! Memory: one segment that grows upward for the program and its heap, and one that grows downward
 //! for the stack. Every other address is invalid.
 
-#[derive(Clone, Debug)]
+use crate::c::Cell;
+
+#[derive(Clone, Debug, Default)]
 pub struct Ram {
     pub low_start: u32,
     pub low: Vec<u8>,
     pub stack_start: u32,
     pub stack: Vec<u8>,
+    /// For C, what the checks know of each word. Otherwise empty.
+    pub low_cells: Vec<Cell>,
+    pub stack_cells: Vec<Cell>,
 }
 
 impl Ram {
@@ -69,10 +74,52 @@ impl Ram {
         self.stack.copy_within(..old, added);
         self.stack[..old.min(added)].fill(0);
         self.stack_start -= bytes;
+        if !self.stack_cells.is_empty() {
+            self.stack_cells.splice(..0, std::iter::repeat_n(Cell::SET, added / 4));
+        }
+    }
+
+    pub fn low_end(&self) -> u32 {
+        self.low_start + self.low.len() as u32
+    }
+
+    pub fn stack_end(&self) -> u32 {
+        self.stack_start + self.stack.len() as u32
+    }
+
+    pub(crate) fn add_cells(&mut self) {
+        self.low_cells.resize(self.low.len() / 4, Cell::SET);
+        self.stack_cells.resize(self.stack.len() / 4, Cell::SET);
+    }
+
+    /// For a heap that grows a block at a time, with its cells.
+    pub(crate) fn extend_low_to(&mut self, end: u32) {
+        self.low.resize(self.low.len().max((end - self.low_start) as usize), 0);
+        self.add_cells();
+    }
+
+    #[inline(always)]
+    pub(crate) fn cell(&self, address: u32) -> Option<&Cell> {
+        match address.checked_sub(self.stack_start) {
+            Some(offset) => self.stack_cells.get(offset as usize / 4),
+            None => self.low_cells.get(address.wrapping_sub(self.low_start) as usize / 4),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn cells_mut(&mut self, address: u32, count: u32) -> Option<&mut [Cell]> {
+        let (cells, offset) = match address.checked_sub(self.stack_start) {
+            Some(offset) => (&mut self.stack_cells, offset),
+            None => (&mut self.low_cells, address.wrapping_sub(self.low_start)),
+        };
+        cells.get_mut(offset as usize / 4..)?.get_mut(..count as usize)
     }
 
     pub fn bytes(&self) -> usize {
-        self.low.len() + self.stack.len()
+        self.low.len()
+            + self.stack.len()
+            + size_of_val(&self.low_cells[..])
+            + size_of_val(&self.stack_cells[..])
     }
 }
 

@@ -8,18 +8,23 @@ use crate::stack::{Activation, Located};
 use crate::state::{EXIT_ADDRESS, State};
 
 /// The frames in the window, and the number of others.
-pub(super) fn frames(state: &State, focus: Option<u32>) -> (Vec<Frame>, usize) {
+pub(crate) fn frames(state: &State, focus: Option<u32>) -> (Vec<Frame>, usize) {
     let executable = state.executable;
-    let count = state.activations().count();
+    let is_shown = |each: &Activation| !each.routine(executable).hidden;
+    let count = state.activations().filter(is_shown).count();
+    let address = focus;
     let holds_focus =
         |each: Activation| focus.is_some_and(|at| each.slots(executable).contains(&at));
-    let focus =
-        focus.and_then(|_| state.activations().position(holds_focus)).map(|at| count - 1 - at);
+    let focus = focus
+        .and_then(|_| state.activations().filter(is_shown).position(holds_focus))
+        .map(|at| count - 1 - at);
     let (mut frames, mut shown) = (Vec::new(), 0);
-    for (depth, (activation, located)) in (0..count).rev().zip(state.activations_with_registers()) {
+    let activations = state.activations_with_registers().filter(|(each, _)| is_shown(each));
+    for (depth, (activation, located)) in (0..count).rev().zip(activations) {
         if in_window(depth, count, focus) {
-            let (mut own, callee) = frame(state, activation, depth);
-            own.variables = located.into_iter().map(|each| resident(state, each)).collect();
+            let (mut own, callee) = frame(state, activation, depth, address);
+            own.variables =
+                located.into_iter().map(|each| resident(state, activation, each)).collect();
             // Once the callee is running, its own frame shows the arguments.
             frames.extend(callee.filter(|_| depth == count - 1).into_iter().chain([own]));
             shown += 1;
@@ -31,15 +36,22 @@ pub(super) fn frames(state: &State, focus: Option<u32>) -> (Vec<Frame>, usize) {
 }
 
 /// An activation's frame, and the beginnings of its callee's.
-fn frame(state: &State, activation: Activation, depth: usize) -> (Frame, Option<Frame>) {
+fn frame(
+    state: &State,
+    activation: Activation,
+    depth: usize,
+    focus: Option<u32>,
+) -> (Frame, Option<Frame>) {
     let executable = state.executable;
     let function = activation.routine(executable).name.clone();
     let line = Some(executable.line(activation.instruction));
     let (mut own, mut callee) =
         (Frame { function, depth, line, slots: Vec::new(), variables: Vec::new() }, None);
-    let bindings = activation.bindings(executable);
-    let addresses = executable.words(activation.slots(executable)).rev();
-    for (address, binding) in addresses.filter_map(|at| Some((at, *bindings.get(&at)?))) {
+    let (mut bindings, extent) =
+        (Vec::from_iter(activation.bindings(executable)), activation.slots(executable));
+    bindings.retain(|(address, _)| extent.contains(address));
+    bindings.sort_unstable_by_key(|&(address, _)| std::cmp::Reverse(address));
+    for (address, binding) in bindings {
         let frame = match &binding.receiver {
             None => &mut own,
             Some(receiver) => callee.get_or_insert_with(|| Frame {
@@ -50,17 +62,26 @@ fn frame(state: &State, activation: Activation, depth: usize) -> (Frame, Option<
                 variables: Vec::new(),
             }),
         };
-        frame.slots.push(slot(state, address, binding));
+        if executable.is_c() && binding.role.is_value() {
+            frame.slots.extend(state.c_slots(activation, binding, role(binding.role), focus));
+        } else {
+            frame.slots.push(slot(state, address, binding));
+        }
+    }
+    if executable.is_c() && activation.routine(executable).grows {
+        own.slots.extend(state.grown_slots(activation, focus));
+        own.slots.sort_by_key(|slot| std::cmp::Reverse(slot.address));
     }
     (own, callee)
 }
 
-fn resident(state: &State, located: Located) -> Resident {
+fn resident(state: &State, activation: Activation, located: Located) -> Resident {
     let (resident, word) = (located.resident, state.resident_word(located));
     let (role, architecture) =
         (role(resident.role), state.executable.image.program.convention.architecture);
     let (value, target) = match role {
         Role::StaticLink => (format!("{word:#010x}"), Some(word)),
+        _ if state.executable.is_c() => state.c_resident(activation, located),
         _ => (state.show(word), state.target(word)),
     };
     let (register, name) = (architecture.register_name(resident.register), resident.name.clone());
@@ -93,7 +114,8 @@ fn role(role: routine::Role) -> Role {
 
 fn slot(state: &State, address: u32, binding: &Binding) -> Slot {
     let role = role(binding.role);
-    let slot = state.slot(address, role, binding.name.clone());
+    let describe = if state.executable.is_c() { State::plain_slot } else { State::slot };
+    let slot = describe(state, address, role, binding.name.clone());
     let value = match role {
         _ if binding.empty => "empty".into(),
         Role::ControlLink | Role::StaticLink | Role::SavedRegister => {
@@ -110,6 +132,13 @@ fn slot(state: &State, address: u32, binding: &Binding) -> Slot {
 fn return_address(state: &State, word: u32) -> String {
     let executable = state.executable;
     match executable.code.instruction_at(word).and_then(|next| next.checked_sub(1)) {
+        Some(call)
+            if executable.site(call).routine == executable.image.program.entry.0
+                && executable.is_c() =>
+        {
+            "exit".into()
+        }
+        Some(call) if executable.routine(call).hidden => "the library".into(),
         Some(call) => format!("{}, line {}", executable.routine(call).name, executable.line(call)),
         None if word == EXIT_ADDRESS => "exit".into(),
         None => format!("{word:#010x}"),

@@ -1,5 +1,6 @@
 //! A moment of a run, described in full. Every view is drawn from this, and it is `fox trace`'s JSON.
 
+mod c;
 mod frames;
 mod objects;
 mod why;
@@ -7,12 +8,15 @@ mod why;
 use std::collections::BTreeMap;
 
 use fox_frames::operation::Register;
+use fox_source::{SourceFile, Sources};
 use serde::{Serialize, Serializer};
 
 use crate::Event;
 use crate::fox::{Collection, Phase};
 use crate::run::Moment;
 use crate::state::State;
+pub(crate) use frames::frames;
+pub(crate) use objects::Heap;
 
 const VERSION: u32 = 1;
 
@@ -21,9 +25,15 @@ pub struct Snapshot {
     pub version: u32,
     pub event: Event,
     pub step: u64,
+    /// In C, where a program may have several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     pub line: u32,
     /// The expression that is running.
     pub span: Columns,
+    /// If that is a macro's use: the piece of its expansion that is running.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expansion: Option<Expansion>,
     pub function: String,
     /// One sentence on what has happened.
     pub why: String,
@@ -62,6 +72,13 @@ pub struct Columns {
     pub column: u32,
     pub end_line: u32,
     pub end_column: u32,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Expansion {
+    #[serde(rename = "macro")]
+    pub name: String,
+    pub text: String,
 }
 
 /// The instruction that raised the event.
@@ -158,9 +175,9 @@ pub enum Role {
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Object {
-    /// From the heap's start, as is `forward`.
+    /// From [`HeapSize::start`], as is `forward`. In C that is 0.
     pub address: u32,
-    /// `pair`, `tuple`, `closure` or `box`.
+    /// `pair`, `tuple`, `closure`, `box`, or in C `block`.
     pub kind: &'static str,
     pub words: u32,
     pub state: Liveness,
@@ -180,6 +197,8 @@ pub struct Object {
 pub enum Liveness {
     Live,
     Garbage,
+    Freed,
+    Leaked,
 }
 
 /// All but `start` count words.
@@ -191,6 +210,16 @@ pub struct HeapSize {
     pub live: u32,
 }
 
+impl Snapshot {
+    /// The file that its line is in.
+    pub fn file_in<'a>(&self, sources: &'a Sources) -> &'a SourceFile {
+        sources
+            .files()
+            .find(|file| Some(file.name()) == self.file.as_deref())
+            .unwrap_or(sources.first())
+    }
+}
+
 pub(crate) fn take(
     state: &State,
     moment: Moment,
@@ -198,11 +227,23 @@ pub(crate) fn take(
     (output, output_omitted): (String, u64),
 ) -> Snapshot {
     let executable = state.executable;
+    // The library is no part of the lesson: what happens there, happens at its call.
+    let is_hidden = executable.routine(moment.instruction).hidden;
+    let caller =
+        is_hidden.then(|| state.activations().find(|it| !it.routine(executable).hidden)).flatten();
+    let moment =
+        caller.map_or(moment, |caller| Moment { instruction: caller.instruction, ..moment });
     let (site, note) = (executable.site(moment.instruction), executable.note(moment.instruction));
     let text = executable.image.instruction_text(moment.instruction);
     let (file, span) = executable.sources.locate(note.span);
     let (start, end) = (file.position(span.start), file.position(span.end));
-    let focus = collection.and_then(|collection| why::focus(collection.step));
+    let fault = state
+        .core
+        .c
+        .as_ref()
+        .and_then(|c| c.fault.as_ref()?.1)
+        .map(|at| at - at % executable.image.program.word() as u32);
+    let focus = fault.or(collection.and_then(|collection| why::focus(collection.step)));
     let (mut frames, frames_omitted) = frames::frames(state, focus);
     // An event that follows its instruction belongs to that instruction's line, not to the next's.
     if moment.instruction + 1 == state.core.processor.instruction
@@ -210,12 +251,18 @@ pub(crate) fn take(
     {
         running.line = Some(start.line);
     }
-    let heap = objects::heap(state, collection, focus);
+    let is_c = executable.is_c();
+    let heap = if is_c { state.c_heap(focus) } else { objects::heap(state, collection, focus) };
     let mut snapshot = Snapshot {
         version: VERSION,
         event: moment.event,
         step: state.core.processor.step,
+        file: is_c.then(|| file.name().into()),
         line: start.line,
+        expansion: executable
+            .sources
+            .expansion(note.span)
+            .map(|it| Expansion { name: it.name.clone(), text: it.text.clone() }),
         span: Columns { column: start.column, end_line: end.line, end_column: end.column },
         function: executable.routine(moment.instruction).name.clone(),
         why: String::new(),
@@ -225,10 +272,10 @@ pub(crate) fn take(
             part: note.part.map(|part| part.name()),
         },
         registers: registers(state),
-        pointers: pointers(state, moment.event),
+        pointers: if is_c { c::pointers(state, moment) } else { pointers(state, moment.event) },
         frames,
         frames_omitted,
-        globals: objects::globals(state),
+        globals: if is_c { state.c_globals(focus) } else { objects::globals(state) },
         heap: heap.objects,
         heap_omitted: heap.omitted,
         heap_size: heap.size,
@@ -286,7 +333,7 @@ fn pointers(state: &State, event: Event) -> Vec<Pointer> {
 }
 
 /// Chooses which of `count` things a snapshot holds: the first, the last, and those near `focus`.
-fn in_window(position: usize, count: usize, focus: Option<usize>) -> bool {
+pub(crate) fn in_window(position: usize, count: usize, focus: Option<usize>) -> bool {
     const FIRST: usize = 100;
     const LAST: usize = 200;
     const NEAR: usize = 10;

@@ -13,7 +13,7 @@ use crate::state::State;
 
 const MOST_WORDS_OF_AN_OBJECT: usize = 256;
 
-pub(super) struct Heap {
+pub(crate) struct Heap {
     pub objects: Vec<Object>,
     pub omitted: usize,
     pub size: HeapSize,

@@ -27,6 +27,9 @@ pub(super) fn why(
     if let Some(collection) = collection {
         return collector(state, collection, snapshot);
     }
+    if let Some(sentence) = super::c::why(state, snapshot) {
+        return sentence;
+    }
     let Snapshot { function, line, instruction, .. } = snapshot;
     let comment = purpose(state, moment.instruction);
     let part = instruction.part.map_or(String::new(), |part| format!(", in the {part}"));

@@ -70,7 +70,7 @@ impl Drawing<'_> {
             _ if object.marked => Look::Marked,
             Liveness::Live | Liveness::Garbage if !is_known => Look::Unknown,
             Liveness::Live => Look::Live,
-            Liveness::Garbage => Look::Garbage,
+            Liveness::Garbage | Liveness::Freed | Liveness::Leaked => Look::Garbage,
         }
     }
 

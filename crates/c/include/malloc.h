@@ -1,0 +1,4 @@
+#ifndef _FOX_MALLOC_H
+#define _FOX_MALLOC_H
+#include <stdlib.h>
+#endif

@@ -1,0 +1,7 @@
+#ifndef _FOX_STRINGS_H
+#define _FOX_STRINGS_H
+#include <stddef.h>
+int strcasecmp(const char *, const char *);
+int strncasecmp(const char *, const char *, size_t);
+void bzero(void *, size_t);
+#endif

@@ -1,0 +1,184 @@
+//! One file of C to its part of the tree, by way of the `rucc` crates.
+
+mod data;
+mod expression;
+mod place;
+mod preprocess;
+mod spans;
+mod statement;
+mod types;
+
+use fox_frames::symbols::TypeId;
+use fox_source::{Diagnostic, SourceFile, Span};
+use rucc_base::Interner;
+use rucc_lex::{Convert, Keywords};
+use rucc_sema::{Checker, DeclId, DeclKind, Definition, ExprId, Linkage, StrId, Tast};
+use rucc_session::Std;
+use rucc_target::TargetInfo;
+use rucc_types::Types;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Options;
+use crate::tree::{FunctionId, Global, GlobalId, Linked, Program};
+use preprocess::Preprocessed;
+pub use preprocess::expand;
+use spans::Spans;
+use statement::Scope;
+
+/// The default of gcc 8 to 14, with its extensions.
+const STANDARD: Std = Std::C17;
+
+/// Adds the file's functions, globals and diagnostics to the program.
+pub fn translate(file: &SourceFile, hidden: bool, options: &Options, program: &mut Program) {
+    let (mut names, target) = (Interner::new(), ia32());
+    let keywords = Keywords::new(&mut names, STANDARD, true);
+    let Some(preprocessed) = Preprocessed::new(file, options, &target, &mut names, program) else {
+        return;
+    };
+    let (mut spans, tokens) = Spans::new(preprocessed, &names);
+    if !spans.is_shallow_enough(program) {
+        return;
+    }
+    let (std, interner) = (STANDARD, &names);
+    let conversion =
+        Convert { keywords: &keywords, interner, target: &target, std, gnu: true, pedantic: false };
+    let (tokens, mut findings) = rucc_lex::convert(&tokens, &conversion);
+    let mut parsed = rucc_parse::parse(&tokens, rucc_parse::Context::new(&names, STANDARD));
+    findings.append(&mut parsed.diagnostics);
+    if !spans.report(findings, program) {
+        return;
+    }
+    let context = rucc_sema::Context::new(&names, &target, STANDARD);
+    let mut checker = Checker::new(&parsed.ast, rucc_sema::Context { permissive: true, ..context });
+    checker.check_unit();
+    let checked = checker.finish();
+    if spans.report(checked.diagnostics, program) {
+        let (tast, types, names, target) = (&checked.tast, &checked.types, &names, &target);
+        let (known, scope) = (Known::default(), Scope::default());
+        Unit { tast, types, names, target, spans, program, hidden, known, scope }.translate();
+    }
+}
+
+/// The sizes of C's types are the same on every machine.
+fn ia32() -> TargetInfo {
+    TargetInfo::new("i686-unknown-linux-gnu".parse().expect("the library has this target"))
+}
+
+struct Unit<'a> {
+    tast: &'a Tast,
+    types: &'a Types,
+    names: &'a Interner,
+    target: &'a TargetInfo,
+    spans: Spans<'a>,
+    program: &'a mut Program,
+    hidden: bool,
+    known: Known,
+    /// The function being translated.
+    scope: Scope,
+}
+
+/// What has been translated already.
+#[derive(Default)]
+struct Known {
+    declarations: FxHashMap<DeclId, Linked>,
+    strings: FxHashMap<StrId, GlobalId>,
+    texts: FxHashMap<(u32, Vec<u32>), GlobalId>,
+    defined: FxHashSet<DeclId>,
+    types: FxHashMap<rucc_types::TypeId, TypeId>,
+}
+
+/// What cannot be translated has been reported.
+struct Refused;
+
+type Translated<T> = Result<T, Refused>;
+
+impl Unit<'_> {
+    fn translate(&mut self) {
+        for &id in self.tast.top_level() {
+            let declaration = &self.tast[id];
+            // A refusal ends the translation of one definition only.
+            let _ = match declaration.kind {
+                DeclKind::Function if declaration.body.is_some() => self.define_function(id),
+                DeclKind::Object if declaration.state != Definition::Declared => {
+                    self.define_global(id).map(drop)
+                }
+                _ => Ok(()),
+            };
+        }
+    }
+
+    fn name(&self, id: DeclId) -> &str {
+        self.tast[id].name.map_or("", |name| self.names.resolve(name))
+    }
+
+    fn span(&mut self, span: rucc_diag::Span) -> Span {
+        self.spans.of(span, &mut self.program.sources)
+    }
+
+    fn span_of(&mut self, id: ExprId) -> Span {
+        self.span(self.tast.expr_span(id))
+    }
+
+    fn fail<T>(&mut self, diagnostic: Diagnostic) -> Translated<T> {
+        self.program.diagnostics.push(diagnostic);
+        Err(Refused)
+    }
+
+    fn refuse<T>(&mut self, what: &str, span: Span) -> Translated<T> {
+        self.fail(Diagnostic::error(format!("fox does not support {what}"), span))
+    }
+
+    /// Whether other files mean the same by this name. Each keeps its own copy of an inline function.
+    fn is_shared(&self, id: DeclId) -> bool {
+        let declaration = &self.tast[id];
+        declaration.linkage == Linkage::External
+            && (declaration.inline.emits() || declaration.body.is_none())
+    }
+
+    fn function(&mut self, id: DeclId, span: Span) -> Translated<FunctionId> {
+        let linked = match self.known.declarations.get(&id) {
+            Some(&known) => known,
+            None => {
+                let signature = self.signature(self.tast[id].ty, span)?;
+                let name = self.name(id).trim_start_matches("__builtin_").to_owned();
+                let linked = match self.is_shared(id) {
+                    true => self.program.shared_function(&name, span, signature),
+                    false => Linked::Function(self.program.add_function(&name, span, signature)),
+                };
+                *self.known.declarations.entry(id).or_insert(linked)
+            }
+        };
+        match linked {
+            Linked::Function(function) => Ok(function),
+            Linked::Global(other) => self.clash(id, span, self.program.globals[other.0].span),
+        }
+    }
+
+    fn global(&mut self, id: DeclId, span: Span) -> Translated<GlobalId> {
+        let (name, exported) = (self.name(id).to_owned(), self.is_shared(id));
+        let shared = self.program.linked.get(&name).filter(|_| exported);
+        let linked = shared.or(self.known.declarations.get(&id)).copied().unwrap_or_else(|| {
+            let linked = Linked::Global(GlobalId(self.program.globals.len()));
+            self.program.linked.extend(exported.then(|| (name.clone(), linked)));
+            self.program.globals.push(Global { name, span, exported, definition: None });
+            *self.known.declarations.entry(id).or_insert(linked)
+        });
+        match linked {
+            Linked::Global(global) => Ok(global),
+            Linked::Function(other) => self.clash(id, span, self.program.functions[other.0].span),
+        }
+    }
+
+    fn clash<T>(&mut self, id: DeclId, span: Span, other: Span) -> Translated<T> {
+        let message =
+            format!("`{}` is a function in one file and a variable in another", self.name(id));
+        self.fail(Diagnostic::error(message, span).related(other, "the other is here"))
+    }
+
+    fn defined_twice<T>(&mut self, id: DeclId, span: Span, first: Span) -> Translated<T> {
+        let error = Diagnostic::error(format!("`{}` is defined twice", self.name(id)), span);
+        self.fail(error.related(first, "first defined here").help(
+            "define it in one file and declare it `extern` in the others, or make each `static`",
+        ))
+    }
+}

@@ -1,0 +1,414 @@
+//! Functions, their blocks and their statements.
+
+use fox_frames::symbols::TypeKind as Shown;
+use fox_source::Span;
+use rucc_sema::{
+    CaseId, CaseList, DeclId, DeclKind, Definition, ExprId, Stmt, StmtId, StorageDuration,
+};
+use rucc_types::{ArrayLen, TypeId, TypeKind};
+use rustc_hash::FxHashMap;
+
+use super::spans::last_token;
+use super::{Translated, Unit};
+use crate::tree::{
+    Block, BlockId, Body, Expr, ExprKind, Label, LabelId, Local, LocalId, Place, Shape, Statement,
+    StatementKind,
+};
+
+#[derive(Default)]
+pub struct Scope {
+    pub body: Body,
+    pub locals: FxHashMap<DeclId, LocalId>,
+    /// The expressions that are evaluated once and used again, such as the lengths of arrays.
+    pub kept: FxHashMap<ExprId, LocalId>,
+    /// Holds the address of the unnamed arguments.
+    pub rest: Option<LocalId>,
+    block: Option<BlockId>,
+    labels: FxHashMap<rucc_sema::LabelId, LabelId>,
+    cases: FxHashMap<CaseId, LabelId>,
+    jumps: Jumps,
+}
+
+/// Where `break`, `continue` and an unmatched `switch` go.
+#[derive(Clone, Copy, Default)]
+struct Jumps {
+    out: Option<LabelId>,
+    again: Option<LabelId>,
+    default: Option<LabelId>,
+}
+
+impl Unit<'_> {
+    pub(super) fn define_function(&mut self, id: DeclId) -> Translated<()> {
+        let (declaration, span) = (&self.tast[id], self.span(self.tast.definition_span(id)));
+        let function = self.function(id, span)?;
+        if self.program.functions[function.0].body.is_some() {
+            let first = self.program.functions[function.0].span;
+            let is_again = self.known.defined.contains(&id);
+            return if is_again { Ok(()) } else { self.defined_twice(id, span, first) };
+        }
+        self.known.defined.insert(id);
+        self.scope = Scope::default();
+        let mut signature = self.signature(declaration.ty, span)?;
+        let parameters = &self.tast[declaration.params];
+        parameters.iter().try_for_each(|&parameter| self.add_local(parameter).map(drop))?;
+        signature.parameters = self.scope.body.locals.iter().map(|local| local.shape).collect();
+        if let (TypeKind::Function(of), false) =
+            (self.kind(declaration.ty), signature.result == Shape::Void)
+        {
+            self.scope.body.result_type = Some(self.shown(self.types.signature(of).ret));
+        }
+        self.enter(span);
+        if signature.variadic {
+            let rest = self.add_temporary("...", Shape::UNSIGNED, span);
+            let address = Expr::new(ExprKind::RestOfArguments, Shape::UNSIGNED, span);
+            self.evaluate(Place::local(rest, Shape::UNSIGNED, span).assign(address, span));
+            self.scope.rest = Some(rest);
+        }
+        for &parameter in parameters {
+            self.measure(self.tast[parameter].ty)?.into_iter().for_each(|each| self.evaluate(each));
+        }
+        let body = declaration.body.expect("only a definition is translated");
+        self.contents(body)?;
+        let end = self.end_of(body);
+        let status = (self.name(id) == "main" && signature.result.is_word())
+            .then(|| Expr::integer(0, signature.result, end));
+        self.add(StatementKind::Return(status), end);
+        self.leave_to(None, end);
+
+        let body = Body { hidden: self.hidden, ..std::mem::take(&mut self.scope.body) };
+        let function = &mut self.program.functions[function.0];
+        (function.span, function.signature, function.body) = (span, signature, Some(body));
+        Ok(())
+    }
+
+    fn statement(&mut self, id: StmtId) -> Translated<()> {
+        let span = self.span(self.tast.stmt_span(id));
+        match self.tast[id] {
+            Stmt::Empty => {}
+            Stmt::Expr(value) => {
+                let value = self.expression(value, false)?;
+                self.evaluate(value);
+            }
+            Stmt::Block(_) => self.in_block(id, |unit| unit.contents(id))?,
+            Stmt::Decls(list) => {
+                self.tast[list].iter().try_for_each(|&each| self.declaration(each))?
+            }
+            Stmt::If { cond, then, otherwise } => {
+                let end = self.label("end_if");
+                let other = if otherwise.is_some() { self.label("else") } else { end };
+                self.branch(cond, false, other)?;
+                self.statement(then)?;
+                if let Some(otherwise) = otherwise {
+                    let last = self.end_of(then);
+                    self.add(StatementKind::Goto(end), last);
+                    self.place(other, span);
+                    self.statement(otherwise)?;
+                }
+                self.place(end, span);
+            }
+            Stmt::While { cond, body } => self.repeat(Some(cond), body, None, None, span)?,
+            Stmt::DoWhile { body, cond } => self.repeat(None, body, None, Some(cond), span)?,
+            Stmt::For { init, cond, step, body } => self.in_block(id, |unit| {
+                init.map(|init| unit.statement(init)).transpose()?;
+                unit.repeat(cond, body, step, None, span)
+            })?,
+            Stmt::Switch { cond, body, cases, default } => {
+                self.in_block(id, |unit| unit.switch(cond, body, cases, default.is_some(), span))?;
+            }
+            Stmt::Case { case, body } => {
+                self.labelled(self.scope.cases.get(&case).copied(), body, span)?
+            }
+            Stmt::Default { body } => self.labelled(self.scope.jumps.default, body, span)?,
+            Stmt::Label { label, body } => {
+                let label = self.named_label(label);
+                self.labelled(Some(label), body, span)?;
+            }
+            Stmt::Goto(label) => {
+                let label = self.named_label(label);
+                self.add(StatementKind::Goto(label), span);
+            }
+            Stmt::Break if let Some(out) = self.scope.jumps.out => {
+                self.add(StatementKind::Goto(out), span)
+            }
+            Stmt::Continue if let Some(again) = self.scope.jumps.again => {
+                self.add(StatementKind::Goto(again), span);
+            }
+            Stmt::Return(value) => {
+                let value = value.map(|value| self.value(value)).transpose()?;
+                self.add(StatementKind::Return(value), span);
+            }
+            Stmt::Asm(_) => return self.refuse("assembly inside C", span),
+            _ => return self.refuse("this jump", span),
+        }
+        Ok(())
+    }
+
+    /// The statements of a block, without a scope of their own.
+    fn contents(&mut self, id: StmtId) -> Translated<()> {
+        match self.tast[id] {
+            Stmt::Block(list) => self.tast[list].iter().try_for_each(|&each| self.statement(each)),
+            _ => self.statement(id),
+        }
+    }
+
+    pub(super) fn statement_expression(
+        &mut self,
+        id: StmtId,
+        shape: Shape,
+        span: Span,
+    ) -> Translated<Expr> {
+        let result = (shape != Shape::Void)
+            .then(|| Place::local(self.add_temporary("temporary", shape, span), shape, span));
+        let outer = std::mem::take(&mut self.scope.body.statements);
+        self.in_block(id, |unit| {
+            let (Some(result), Stmt::Block(list)) = (&result, unit.tast[id]) else {
+                return unit.contents(id);
+            };
+            let Some((&last, rest)) = unit.tast[list].split_last() else { return Ok(()) };
+            rest.iter().try_for_each(|&each| unit.statement(each))?;
+            let Stmt::Expr(value) = unit.tast[last] else {
+                return unit.refuse("a label on the value of a statement expression", span);
+            };
+            let value = unit.value(value)?;
+            unit.evaluate(result.clone().assign(value, span));
+            Ok(())
+        })?;
+        let statements = std::mem::replace(&mut self.scope.body.statements, outer);
+        let mut parts = vec![Expr::new(ExprKind::Statements(statements), Shape::Void, span)];
+        parts.extend(result.map(Place::read));
+        Ok(Expr::sequence(parts, span))
+    }
+
+    fn repeat(
+        &mut self,
+        first_test: Option<ExprId>,
+        body: StmtId,
+        step: Option<ExprId>,
+        last_test: Option<ExprId>,
+        span: Span,
+    ) -> Translated<()> {
+        let [top, again, out] = ["loop", "continue", "end_loop"].map(|purpose| self.label(purpose));
+        self.place(top, span);
+        first_test.map(|test| self.branch(test, false, out)).transpose()?;
+        let outer = self.scope.jumps;
+        self.scope.jumps = Jumps { out: Some(out), again: Some(again), ..outer };
+        self.statement(body)?;
+        self.scope.jumps = outer;
+        self.place(again, span);
+        if let Some(step) = step {
+            let step = self.expression(step, false)?;
+            self.evaluate(step);
+        }
+        match last_test {
+            Some(test) => self.branch(test, true, top)?,
+            None => self.add(StatementKind::Goto(top), span),
+        }
+        self.place(out, span);
+        Ok(())
+    }
+
+    fn switch(
+        &mut self,
+        value: ExprId,
+        body: StmtId,
+        list: CaseList,
+        has_default: bool,
+        span: Span,
+    ) -> Translated<()> {
+        let (value, out) = (self.value(value)?, self.label("end_switch"));
+        let default = if has_default { self.label("default") } else { out };
+        let mut cases = Vec::new();
+        for id in list.iter() {
+            let (case, label) = (self.tast[id], self.label("case"));
+            self.scope.cases.insert(id, label);
+            cases.push((value.shape.wrap(case.low), value.shape.wrap(case.high), label));
+        }
+        cases.retain(|(low, high, _)| low <= high);
+        cases.sort_by_key(|&(low, ..)| low);
+        let tested = value.span;
+        self.add(StatementKind::Switch { value, cases, default }, tested);
+        let (outer, block) = (self.scope.jumps, self.scope.block);
+        self.scope.jumps = Jumps { out: Some(out), default: Some(default), ..outer };
+        self.contents(body)?;
+        self.scope.jumps = outer;
+        self.leave_to(block, span);
+        self.place(out, span);
+        Ok(())
+    }
+
+    fn declaration(&mut self, id: DeclId) -> Translated<()> {
+        let declaration = &self.tast[id];
+        if declaration.kind == DeclKind::Function
+            || declaration.state == Definition::Declared && declaration.kind != DeclKind::Type
+        {
+            let span = self.span(self.tast.decl_span(id));
+            let is_nested = declaration.body.is_some() && !self.tast.top_level().contains(&id);
+            return if is_nested {
+                self.refuse("a function inside a function", span)
+            } else {
+                Ok(())
+            };
+        }
+        self.measure(declaration.ty)?.into_iter().for_each(|each| self.evaluate(each));
+        if declaration.kind == DeclKind::Type {
+            return Ok(());
+        }
+        if declaration.duration != StorageDuration::Automatic {
+            return self.define_global(id).map(drop);
+        }
+        let span = self.span(self.tast.decl_span(id));
+        if declaration.cleanup.is_some() {
+            return self.refuse("the attribute `cleanup`", span);
+        }
+        if self.is_variable(declaration.ty) {
+            return self.variable_length_array(id, span);
+        }
+        self.add_local(id)?;
+        self.initialise(id)?.into_iter().for_each(|each| self.evaluate(each));
+        Ok(())
+    }
+
+    /// The variable is a pointer to the array. It opens a block, as a jump back past it ends it.
+    fn variable_length_array(&mut self, id: DeclId, span: Span) -> Translated<()> {
+        let size = self.size(self.tast[id].ty, span)?;
+        let block = self.enter(span);
+        let saved = self.add_temporary("saved stack pointer", Shape::UNSIGNED, span);
+        self.scope.body.blocks[block.0].saved_stack = Some(saved);
+        let local = self.add_local(id)?;
+        let room = Expr::new(ExprKind::Grow(size.into(), Some(local)), Shape::UNSIGNED, span);
+        let room = room.hint(crate::tree::Hint::Holds(self.shown(self.tast[id].ty)));
+        self.evaluate(Place::local(local, Shape::UNSIGNED, span).assign(room, span));
+        Ok(())
+    }
+
+    /// The assignments that fix the variable lengths in a type.
+    pub(super) fn measure(&mut self, of: TypeId) -> Translated<Vec<Expr>> {
+        let (inner, length) = match self.kind(of) {
+            TypeKind::Pointer(inner) => (inner, None),
+            TypeKind::Array { elem, len: ArrayLen::Variable(id) } => {
+                (elem, Some(self.tast.vla_size(id)))
+            }
+            TypeKind::Array { elem, .. } => (elem, None),
+            _ => return Ok(Vec::new()),
+        };
+        let mut parts = self.measure(inner)?;
+        if let Some(length) = length.filter(|length| !self.scope.kept.contains_key(length)) {
+            parts.push(self.keep(length)?);
+        }
+        Ok(parts)
+    }
+
+    /// Yields an assignment of the expression to a temporary, which stands for it from now on.
+    pub(super) fn keep(&mut self, id: ExprId) -> Translated<Expr> {
+        let value = self.value(id)?;
+        let (shape, span) = (value.shape, value.span);
+        let temporary = self.add_temporary("temporary", shape, span);
+        self.scope.kept.insert(id, temporary);
+        Ok(Place::local(temporary, shape, span).assign(value, span))
+    }
+
+    pub(super) fn add_local(&mut self, id: DeclId) -> Translated<LocalId> {
+        let (of_type, span) = (self.tast[id].ty, self.span(self.tast.decl_span(id)));
+        let escapes = self.is_variable(of_type);
+        let (shape, shown) = match escapes {
+            true => (Shape::UNSIGNED, self.add_type(4, Shown::Pointer)),
+            false => (self.shape(of_type, span)?, self.shown(of_type)),
+        };
+        let name =
+            Some(self.name(id)).filter(|name| !name.is_empty()).unwrap_or("(unnamed)").into();
+        let holds_pointer = self.pointee(of_type).is_some() || matches!(shape, Shape::Block { .. });
+        self.scope.body.locals.push(Local {
+            name,
+            span,
+            shape,
+            of_type: Some(shown),
+            escapes,
+            holds_pointer,
+        });
+        let local = LocalId(self.scope.body.locals.len() - 1);
+        self.scope.locals.insert(id, local);
+        Ok(self.add_to_block(local))
+    }
+
+    /// One that lives as long as the block.
+    fn add_temporary(&mut self, name: &str, shape: Shape, span: Span) -> LocalId {
+        let local = self.scope.body.add_temporary(name, shape, span);
+        self.add_to_block(local)
+    }
+
+    fn add_to_block(&mut self, local: LocalId) -> LocalId {
+        if let Some(block) = self.scope.block {
+            self.scope.body.blocks[block.0].locals.push(local);
+        }
+        local
+    }
+
+    fn in_block(
+        &mut self,
+        id: StmtId,
+        inside: impl FnOnce(&mut Self) -> Translated<()>,
+    ) -> Translated<()> {
+        let (outer, span, end) =
+            (self.scope.block, self.span(self.tast.stmt_span(id)), self.end_of(id));
+        self.enter(span);
+        inside(self)?;
+        self.leave_to(outer, end);
+        Ok(())
+    }
+
+    fn enter(&mut self, span: Span) -> BlockId {
+        let (parent, blocks) = (self.scope.block, &mut self.scope.body.blocks);
+        let (block, depth) =
+            (BlockId(blocks.len()), parent.map_or(0, |parent| blocks[parent.0].depth + 1));
+        blocks.push(Block { parent, depth, ..Block::default() });
+        self.add(StatementKind::Enter(block), span);
+        *self.scope.block.insert(block)
+    }
+
+    fn leave_to(&mut self, outer: Option<BlockId>, span: Span) {
+        while let Some(block) = self.scope.block.filter(|&block| Some(block) != outer) {
+            self.add(StatementKind::Leave(block), span);
+            self.scope.block = self.scope.body.blocks[block.0].parent;
+        }
+    }
+
+    fn end_of(&mut self, id: StmtId) -> Span {
+        self.span(last_token(self.tast.stmt_span(id)))
+    }
+
+    fn label(&mut self, purpose: &'static str) -> LabelId {
+        self.scope.body.labels.push(Label { purpose, block: None });
+        LabelId(self.scope.body.labels.len() - 1)
+    }
+
+    fn named_label(&mut self, id: rucc_sema::LabelId) -> LabelId {
+        let label = self.scope.labels.get(&id).copied().unwrap_or_else(|| self.label("label"));
+        *self.scope.labels.entry(id).or_insert(label)
+    }
+
+    fn labelled(&mut self, label: Option<LabelId>, body: StmtId, span: Span) -> Translated<()> {
+        label.into_iter().for_each(|label| self.place(label, span));
+        self.statement(body)
+    }
+
+    fn place(&mut self, label: LabelId, span: Span) {
+        self.scope.body.labels[label.0].block = self.scope.block;
+        self.add(StatementKind::Label(label), span);
+    }
+
+    fn branch(&mut self, condition: ExprId, when: bool, to: LabelId) -> Translated<()> {
+        let condition = self.value(condition)?;
+        let span = condition.span;
+        self.add(StatementKind::Branch { condition, when, to }, span);
+        Ok(())
+    }
+
+    fn evaluate(&mut self, value: Expr) {
+        let span = value.span;
+        self.add(StatementKind::Evaluate(value), span);
+    }
+
+    fn add(&mut self, kind: StatementKind, span: Span) {
+        self.scope.body.statements.push(Statement { kind, span });
+    }
+}

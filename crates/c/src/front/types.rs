@@ -1,0 +1,154 @@
+//! Types to shapes, to sizes, and to what views show.
+
+use fox_frames::operation::Format;
+use fox_frames::symbols::{self, Field, Type, TypeKind as Shown};
+use fox_source::{Diagnostic, Span};
+use rucc_types::{ArrayLen, FloatKind, IntKind, TypeId, TypeKind};
+
+use super::{Translated, Unit};
+use crate::tree::{Binary, Expr, Shape, Signature};
+
+/// The largest variable. It keeps the sums of sizes within a word.
+pub const LARGEST_OBJECT: u64 = 1 << 29;
+
+impl Unit<'_> {
+    pub(super) fn kind(&self, of: TypeId) -> TypeKind {
+        match self.types.kind(self.types.canonical(of)) {
+            TypeKind::Atomic(inner) => self.kind(inner),
+            kind => kind,
+        }
+    }
+
+    /// A type with no fixed size is a block of none.
+    pub(super) fn shape(&mut self, of: TypeId, span: Span) -> Translated<Shape> {
+        Ok(match self.kind(of) {
+            TypeKind::Void | TypeKind::Function(_) => Shape::Void,
+            TypeKind::Bool => Shape::Integer { bytes: 1, signed: false },
+            TypeKind::Pointer(_) => Shape::UNSIGNED,
+            TypeKind::Int(kind) if !matches!(kind, IntKind::Int128 | IntKind::UInt128) => {
+                Shape::Integer { bytes: self.fixed_size(of) as u32, signed: kind.is_signed(true) }
+            }
+            TypeKind::Enum(id) => match self.types.enum_info(id).underlying {
+                Some(underlying) => self.shape(underlying, span)?,
+                None => Shape::UNSIGNED,
+            },
+            TypeKind::Float(kind) if let Some(format) = format(kind) => Shape::Float(format),
+            TypeKind::Record(id) if self.types.record_info(id).variable.is_some() => {
+                return self.refuse("an array of variable length inside a struct", span);
+            }
+            TypeKind::Array { .. } | TypeKind::Record(_) => {
+                if self.fixed_size(of) > LARGEST_OBJECT {
+                    let message =
+                        format!("this is larger than the limit of {} MiB", LARGEST_OBJECT >> 20);
+                    return self.fail(Diagnostic::error(message, span));
+                }
+                Shape::Block { size: self.fixed_size(of) as u32, alignment: self.alignment(of) }
+            }
+            _ => {
+                let name = rucc_types::spell(self.types, self.names, of);
+                return self.refuse(&format!("the type `{name}`"), span);
+            }
+        })
+    }
+
+    pub(super) fn fixed_size(&self, of: TypeId) -> u64 {
+        rucc_types::layout(self.types, of, self.target).map_or(0, |layout| layout.size)
+    }
+
+    pub(super) fn alignment(&self, of: TypeId) -> u32 {
+        rucc_types::align(self.types, of, self.target).unwrap_or(1) as u32
+    }
+
+    pub(super) fn is_variable(&self, of: TypeId) -> bool {
+        matches!(self.kind(of), TypeKind::Array { elem, len }
+            if matches!(len, ArrayLen::Variable(_)) || self.is_variable(elem))
+    }
+
+    /// The step of a pointer to this type. gcc gives `void` and functions a size of 1.
+    pub(super) fn size(&mut self, of: TypeId, span: Span) -> Translated<Expr> {
+        let constant = |size: u64| Expr::integer(size.into(), Shape::UNSIGNED, span);
+        Ok(match self.kind(of) {
+            TypeKind::Void | TypeKind::Function(_) => constant(1),
+            TypeKind::Array { elem, len } if self.is_variable(of) => {
+                let count = match len {
+                    ArrayLen::Variable(id) => self.value(self.tast.vla_size(id))?,
+                    ArrayLen::Fixed(count) => constant(count),
+                    ArrayLen::Unknown | ArrayLen::Star => constant(0),
+                };
+                count.convert(Shape::UNSIGNED).binary(
+                    Binary::Multiply,
+                    self.size(elem, span)?,
+                    span,
+                )
+            }
+            _ => constant(self.fixed_size(of)),
+        })
+    }
+
+    pub(super) fn pointee(&self, of: TypeId) -> Option<TypeId> {
+        if let TypeKind::Pointer(pointee) = self.kind(of) { Some(pointee) } else { None }
+    }
+
+    /// Of a function, or of a pointer to one.
+    pub(super) fn signature(&mut self, of: TypeId, span: Span) -> Translated<Signature> {
+        let TypeKind::Function(id) = self.kind(self.pointee(of).unwrap_or(of)) else {
+            return self.refuse("a call of this", span);
+        };
+        let function = self.types.signature(id);
+        let parameters = function.params.iter().map(|&each| self.shape(each, span));
+        let parameters = parameters.collect::<Translated<_>>()?;
+        Ok(Signature {
+            parameters,
+            result: self.shape(function.ret, span)?,
+            variadic: function.variadic,
+        })
+    }
+
+    pub(super) fn shown(&mut self, of: TypeId) -> symbols::TypeId {
+        let of = self.types.canonical(of);
+        if let Some(&known) = self.known.types.get(&of) {
+            return known;
+        }
+        let name = |symbol| self.names.resolve(symbol).to_owned();
+        let kind = match self.kind(of) {
+            TypeKind::Bool => Shown::Integer { signed: false },
+            TypeKind::Int(kind) if self.fixed_size(of) == 1 => {
+                Shown::Character { signed: kind.is_signed(true) }
+            }
+            TypeKind::Int(kind) => Shown::Integer { signed: kind.is_signed(true) },
+            TypeKind::Enum(id) => {
+                let names = self.types.enum_info(id).enumerators.iter();
+                Shown::Enumeration(names.map(|each| (name(each.name), each.value as u32)).collect())
+            }
+            TypeKind::Float(kind) => format(kind).map_or(Shown::Unknown, Shown::Float),
+            TypeKind::Pointer(_) => Shown::Pointer,
+            TypeKind::Array { elem, .. } => Shown::Array(self.shown(elem)),
+            TypeKind::Record(id) => {
+                let fields = self.types.record_info(id).fields.iter().map(|field| Field {
+                    name: field.name.map_or(String::new(), |name| self.names.resolve(name).into()),
+                    offset: field.offset as u32,
+                    of_type: self.shown(field.ty),
+                    bits: field.bits.map(|width| (field.bit, width)),
+                });
+                Shown::Record(fields.collect())
+            }
+            _ => Shown::Unknown,
+        };
+        let id = self.add_type(self.fixed_size(of) as u32, kind);
+        *self.known.types.entry(of).or_insert(id)
+    }
+
+    pub(super) fn add_type(&mut self, size: u32, kind: Shown) -> symbols::TypeId {
+        self.program.types.push(Type { size, kind });
+        symbols::TypeId(self.program.types.len() as u32 - 1)
+    }
+}
+
+fn format(kind: FloatKind) -> Option<Format> {
+    match kind {
+        FloatKind::Float | FloatKind::Float32 => Some(Format::Single),
+        FloatKind::Double | FloatKind::Float64 | FloatKind::Float32x => Some(Format::Double),
+        FloatKind::LongDouble | FloatKind::Float64x => Some(Format::Extended),
+        _ => None,
+    }
+}

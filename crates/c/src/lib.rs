@@ -1,0 +1,75 @@
+//! From C text to procedures. Knows of a machine only its [`Target`].
+//!
+//! ```text
+//! files ─ front ─ tree ─ link ─ lower ─ procedures and symbols
+//! ```
+//!
+//! `front` is the only module that names the library which preprocesses, parses and types C.
+
+mod front;
+mod headers;
+mod link;
+mod lower;
+mod tree;
+
+use std::path::{Path, PathBuf};
+
+use fox_frames::procedure::Module;
+use fox_frames::symbols::Symbols;
+pub use fox_frames::symbols::Target;
+use fox_source::{Diagnostic, SourceFile, Sources};
+
+pub struct Options<'a> {
+    pub target: Target,
+    /// The machine, as a message should call it.
+    pub machine_name: &'a str,
+    /// Where `#include` looks after the including file's own folder.
+    pub include_folders: &'a [PathBuf],
+    /// `NAME` or `NAME=VALUE`.
+    pub definitions: &'a [String],
+    /// Yields a header, if it exists and the program may have it.
+    pub read_header: &'a (dyn Fn(&Path) -> Option<SourceFile> + Sync),
+    /// The names that the simulator supplies, if the program is to run there. Then it must have
+    /// `main` and define all other names that it uses.
+    pub library: Option<&'a [&'static str]>,
+}
+
+pub struct Compilation {
+    /// Absent if there is an error among the diagnostics.
+    pub program: Option<(Module, Symbols)>,
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Compiles and links at least one file.
+pub fn compile(files: &[SourceFile], options: &Options) -> Compilation {
+    let mut program = tree::Program::new(options.target);
+    for file in files {
+        front::translate(file, false, options, &mut program);
+    }
+    if !program.has_errors() {
+        link::link(&mut program, options);
+    }
+    let lowered = (!program.has_errors()).then(|| lower::lower(&mut program, options));
+    Compilation {
+        program: lowered.filter(|_| !program.has_errors()),
+        sources: program.sources,
+        diagnostics: program.diagnostics,
+    }
+}
+
+pub struct Expanded {
+    pub text: String,
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The files as they are after preprocessing, without what the library's own headers declare.
+pub fn expand(files: &[SourceFile], options: &Options) -> Expanded {
+    let mut program = tree::Program::new(options.target);
+    let text = files.iter().map(|file| front::expand(file, options, &mut program)).collect();
+    Expanded { text, sources: program.sources, diagnostics: program.diagnostics }
+}
+
+/// A stack that is deep enough for any program that [`compile`] accepts. Little of it is touched.
+pub const STACK_BYTES: usize = 1 << 30;

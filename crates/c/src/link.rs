@@ -1,0 +1,134 @@
+//! Makes a whole program of the files: finds what they leave undefined, and adds the start.
+
+use fox_source::{Diagnostic, SourceFile, Span, nearest_name};
+
+use crate::tree::{
+    Body, Callee, Expr, FunctionId, Linked, LocalId, Place, Program, Shape, Signature, Statement,
+    StatementKind,
+};
+use crate::{Options, front, headers};
+
+/// The library's functions that call the program's own. They are written in C, so that they follow
+/// whatever convention the program does.
+const WRITTEN_IN_C: [(&str, &str); 3] = [
+    ("qsort", include_str!("../library/qsort.c")),
+    ("bsearch", include_str!("../library/bsearch.c")),
+    ("atexit", include_str!("../library/atexit.c")),
+];
+
+/// What the start asks of the library, to fill the parameters of `main`.
+const MAIN_ARGUMENTS: [&str; 3] = ["__fox_argc", "__fox_argv", "__fox_envp"];
+
+pub fn link(program: &mut Program, options: &Options) {
+    let main = defined(program, "main");
+    if let Some(library) = options.library {
+        for (name, text) in WRITTEN_IN_C {
+            if program.linked.contains_key(name) && defined(program, name).is_none() {
+                let file = SourceFile::new(format!("{}/{name}.c", headers::FOLDER), text);
+                front::translate(
+                    &file,
+                    true,
+                    &Options { definitions: &[], include_folders: &[], ..*options },
+                    program,
+                );
+            }
+        }
+        if main.is_none() {
+            let error = Diagnostic::error("the program has no function `main`", Span::default());
+            program.diagnostics.push(error.help("name the file that has it too"));
+        }
+        report_undefined(program, library);
+        add_stand_ins(program);
+    }
+    program.entry = Some(add_start(program, main));
+}
+
+fn defined(program: &Program, name: &str) -> Option<FunctionId> {
+    match program.linked.get(name) {
+        Some(&Linked::Function(id)) if program.functions[id.0].body.is_some() => Some(id),
+        _ => None,
+    }
+}
+
+fn report_undefined(program: &mut Program, library: &[&str]) {
+    let functions =
+        program.functions.iter().map(|each| (&each.name, each.span, each.body.is_some()));
+    let globals =
+        program.globals.iter().map(|each| (&each.name, each.span, each.definition.is_some()));
+    let names = functions.chain(globals);
+    let defined = || names.clone().filter(|each| each.2).map(|each| each.0.as_str());
+    let missing = names
+        .clone()
+        .filter(|&(name, _, is_defined)| !is_defined && !library.contains(&name.as_str()));
+    // Looking for a likely slip takes time in the number of names.
+    const SUGGESTIONS: usize = 20;
+    let errors = missing.enumerate().map(|(position, (name, span, _))| {
+        let message = format!("`{name}` is defined neither in the program nor in fox's C library");
+        let candidates = defined().chain(library.iter().copied());
+        let help = match (position < SUGGESTIONS).then(|| nearest_name(name, candidates)).flatten()
+        {
+            Some(nearest) => {
+                format!("did you mean `{nearest}`? If it is in another file, name that file too")
+            }
+            None => "if it is in another file, name that file too".into(),
+        };
+        Diagnostic::error(message, span).help(help)
+    });
+    let errors: Vec<_> = errors.collect();
+    program.diagnostics.extend(errors);
+}
+
+/// A call through a pointer follows the program's convention, which the library does not.
+fn add_stand_ins(program: &mut Program) {
+    for id in (0..program.functions.len()).map(FunctionId) {
+        let function = &program.functions[id.0];
+        if function.address_taken && function.body.is_none() && !function.signature.variadic {
+            let (name, span, signature) =
+                (function.name.clone(), function.span, function.signature.clone());
+            let parameters = signature.parameters.iter().enumerate();
+            let arguments =
+                parameters.map(|(at, &shape)| Place::local(LocalId(at), shape, span).read());
+            let call =
+                Expr::call(Callee::Direct(id), arguments.collect(), false, signature.result, span);
+            program.functions[id.0].stand_in = Some(add_hidden(program, &name, signature, call));
+        }
+    }
+}
+
+/// `exit(main(argc, argv))`.
+fn add_start(program: &mut Program, main: Option<FunctionId>) -> FunctionId {
+    let span = main.map_or(Span::default(), |main| program.functions[main.0].span);
+    let nothing = Signature { parameters: Vec::new(), result: Shape::Void, variadic: false };
+    let mut call = |name: &str, arguments, shape| {
+        let signature = Signature { result: shape, ..nothing.clone() };
+        let callee = match program.shared_function(name, span, signature.clone()) {
+            Linked::Function(id) => id,
+            Linked::Global(_) => program.add_function(name, span, signature),
+        };
+        (
+            Expr::call(Callee::Direct(callee), arguments, false, shape, span),
+            program.functions[callee.0].signature.clone(),
+        )
+    };
+    let zero = Expr::integer(0, Shape::INT, span);
+    let status = main.map_or(zero.clone(), |_| {
+        let Signature { parameters, result, .. } = call("main", Vec::new(), Shape::Void).1;
+        let arguments = MAIN_ARGUMENTS.iter().take(parameters.len());
+        let arguments = arguments.map(|name| call(name, Vec::new(), Shape::INT).0).collect();
+        let ran = call("main", arguments, result).0;
+        if result.is_word() { ran } else { Expr::sequence(vec![ran, zero], span) }
+    });
+    let exit = call("exit", vec![status], Shape::Void).0;
+    add_hidden(program, "start", nothing, exit)
+}
+
+fn add_hidden(program: &mut Program, name: &str, signature: Signature, result: Expr) -> FunctionId {
+    let (mut body, span) = (Body { hidden: true, ..Body::default() }, result.span);
+    for &shape in &signature.parameters {
+        body.add_temporary("argument", shape, span);
+    }
+    body.statements.push(Statement { kind: StatementKind::Return(Some(result)), span });
+    let id = program.add_function(name, span, signature);
+    program.functions[id.0].body = Some(body);
+    id
+}

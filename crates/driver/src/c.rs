@@ -1,0 +1,56 @@
+//! C to routines.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use fox_c::{Expanded, Options, Target};
+use fox_frames::convention::Architecture;
+use fox_frames::procedure::Language;
+use fox_heap::Layout;
+use fox_machines::ia32;
+
+use crate::{Compilation, Request, choose_convention};
+
+pub fn compile(request: &Request) -> Result<Compilation> {
+    let (code, architecture) = (request.code, &ia32::ARCHITECTURE);
+    let for_fox = [("--layout", code.layout.is_some()), ("--nested", code.nested.is_some())];
+    if let Some((option, _)) = for_fox.iter().find(|(_, is_given)| *is_given) {
+        bail!("`{option}` is for FOX, and this program is C");
+    }
+    let choice = code.convention.last().map(String::as_str);
+    let convention = choose_convention(choice, architecture, Language::C, request.read)?;
+    let fox_c::Compilation { program, sources, mut diagnostics } =
+        with_options(request, architecture, |options| fox_c::compile(&request.files, options));
+    let (program, symbols) = program
+        .filter(|(module, _)| {
+            let refusals = fox_frames::refusals(module, &convention);
+            let known = diagnostics.len();
+            diagnostics.extend(refusals.errors);
+            diagnostics.extend(refusals.recursion.filter(|_| !code.keep_going));
+            diagnostics.len() == known
+        })
+        .map(|(module, symbols)| (fox_frames::lay_out(module, convention, code.level()), symbols))
+        .unzip();
+    Ok(Compilation { program, sources, diagnostics, layout: Layout::Compact, symbols })
+}
+
+/// The program's files after preprocessing.
+pub fn expand(request: &Request) -> Expanded {
+    with_options(request, &ia32::ARCHITECTURE, |options| fox_c::expand(&request.files, options))
+}
+
+fn with_options<T>(
+    request: &Request,
+    architecture: &Architecture,
+    work: impl FnOnce(&Options) -> T,
+) -> T {
+    let library = request.is_run.then(fox_sim::library_names);
+    work(&Options {
+        target: Target::IA32,
+        machine_name: architecture.title,
+        include_folders: &request.code.include,
+        definitions: &request.code.define,
+        read_header: &|path: &Path| (request.read_header)(path).ok(),
+        library: library.as_deref(),
+    })
+}

@@ -1,0 +1,184 @@
+//! What the simulator's checks and views need to know of a C program, beside its code.
+//!
+//! Sizes and offsets count the machine's addresses, as `sizeof` does.
+
+use fox_source::Span;
+
+use crate::operation::Format;
+use crate::procedure::VariableId;
+
+#[derive(Debug, Default)]
+pub struct Symbols {
+    pub target: Target,
+    pub types: Vec<Type>,
+    /// For each procedure, each of its variables. A temporary has no entry.
+    pub variables: Vec<Vec<Option<Named>>>,
+    /// For each procedure, the type of its result if it has one.
+    pub results: Vec<Option<TypeId>>,
+    /// For each of the module's data.
+    pub data: Vec<Static>,
+    pub marks: Vec<Mark>,
+}
+
+/// All that C knows of a machine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Target {
+    pub big_endian: bool,
+    /// Whether an address names a word. Sizes are still those of IA-32, so a scalar has one word to
+    /// itself, and within an array or a struct the rest of its size is left unused.
+    pub word_addressed: bool,
+    /// Whether it has `long long` and floating point, and can reach a word at any address.
+    pub wide: bool,
+}
+
+/// A variable of the source.
+#[derive(Clone, Debug)]
+pub struct Named {
+    pub name: String,
+    pub span: Span,
+    pub of_type: TypeId,
+    /// Where it starts in its first word.
+    pub offset: u32,
+    pub size: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Static {
+    pub named: Named,
+    /// Whether it is a constant that the source spells out, and so has no name of its own.
+    pub is_literal: bool,
+    pub read_only: bool,
+}
+
+/// A position in [`Symbols::types`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TypeId(pub u32);
+
+#[derive(Clone, Debug)]
+pub struct Type {
+    pub size: u32,
+    pub kind: TypeKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum TypeKind {
+    Integer {
+        signed: bool,
+    },
+    Character {
+        signed: bool,
+    },
+    Enumeration(Vec<(String, u32)>),
+    Float(Format),
+    Pointer,
+    Array(TypeId),
+    /// A struct or a union.
+    Record(Vec<Field>),
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// Empty for a member that has none.
+    pub name: String,
+    pub offset: u32,
+    pub of_type: TypeId,
+    /// For a bit-field: its first bit, counted from the low end of its first byte, and its width.
+    pub bits: Option<(u32, u32)>,
+}
+
+/// What the checks are told at one place in the code, about one operand.
+///
+/// A variable whose address is taken is an *object*, made when the address is first asked for. A
+/// call keeps its objects in numbered *holders*.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    /// The call has begun, and has this many holders.
+    Enter {
+        holders: u32,
+    },
+    /// The call is over, and so is each object in its holders.
+    Leave {
+        holders: u32,
+    },
+    /// The operand is a variable whose block has been entered.
+    Unset(VariableId),
+    /// The operand is a variable whose block has been left.
+    Dies {
+        variable: VariableId,
+        holder: Option<u32>,
+    },
+    /// `Result` points into the operand, which is a variable.
+    PointsTo {
+        variable: VariableId,
+        holder: u32,
+    },
+    /// `Result` points to new stack of the size in the operand. If the variable is given, it points
+    /// there for as long as it lives.
+    Grown {
+        owner: Option<(VariableId, u32)>,
+    },
+    /// The call that follows passes this many words.
+    Passes {
+        words: u32,
+    },
+    /// `Result` points to the words that were passed after this many.
+    RestOfArguments {
+        after: u32,
+        holder: u32,
+    },
+    /// The source reads or writes the operand, through a pointer.
+    Access {
+        size: u32,
+        writes: bool,
+    },
+    /// The operand is an index into an array, which is this variable if it is a whole one.
+    Index {
+        count: u32,
+        stride: u32,
+        array: Option<Array>,
+    },
+    Divisor,
+    /// The operand is a number, though it was worked out from pointers.
+    Number,
+    /// The operand is a number that has been cast to a pointer.
+    Cast,
+    /// The operand is the result of a function that has come to its end without `return`.
+    NoValue,
+    /// The operand points to memory that is about to be used for this type.
+    Holds(TypeId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Array {
+    Local(VariableId),
+    /// A position in the module's data.
+    Static(u32),
+}
+
+impl TypeId {
+    /// `char` is the first type of every program.
+    pub const CHARACTER: TypeId = TypeId(0);
+}
+
+impl Target {
+    pub const IA32: Target = Target { big_endian: false, word_addressed: false, wide: true };
+
+    /// How many addresses a word takes.
+    pub fn word_size(self) -> u32 {
+        if self.word_addressed { 1 } else { 4 }
+    }
+
+    /// How many addresses are touched to reach a scalar of this many bytes.
+    pub fn scalar_size(self, bytes: u32) -> u32 {
+        if self.word_addressed { 1 } else { bytes }
+    }
+}
+
+impl std::ops::Index<TypeId> for Symbols {
+    type Output = Type;
+
+    fn index(&self, id: TypeId) -> &Type {
+        &self.types[id.0 as usize]
+    }
+}

@@ -1,0 +1,171 @@
+//! `malloc` and its family, and the functions on plain memory.
+
+use super::process::NO_MEMORY;
+use super::{Call, Done, Function};
+use crate::c::cells::{Cell, Pointer};
+use crate::c::fault::{Fault, Use};
+
+pub const FUNCTIONS: &[(&str, Function)] = &[
+    ("malloc", malloc),
+    ("calloc", calloc),
+    ("realloc", realloc),
+    ("free", free),
+    ("memcpy", memmove),
+    ("memmove", memmove),
+    ("memset", memset),
+    ("bzero", bzero),
+    ("memcmp", memcmp),
+    ("memchr", memchr),
+    // For the parts of the library that are written in C, whatever the program itself defines.
+    ("__fox_scratch", malloc),
+    ("__fox_release", free),
+    ("__fox_move", memmove),
+];
+
+fn malloc(call: &mut Call) -> Done {
+    let size = call.word()?;
+    Ok(call.allocate(size)?.into())
+}
+
+fn calloc(call: &mut Call) -> Done {
+    let size = call.word()?.saturating_mul(call.word()?);
+    let block = call.allocate(size)?;
+    if !block.is_null() {
+        call.fill(block, size, 0)?;
+    }
+    Ok(block.into())
+}
+
+fn realloc(call: &mut Call) -> Done {
+    let (old, size) = (call.pointer()?, call.word()?);
+    Ok(call.reallocate(old, size)?.into())
+}
+
+fn free(call: &mut Call) -> Done {
+    let block = call.pointer()?;
+    if let Some(tag) = call.state.block_to_free(block)? {
+        call.state.release(tag);
+    }
+    Ok(().into())
+}
+
+fn memmove(call: &mut Call) -> Done {
+    let (to, from, size) = (call.pointer()?, call.pointer()?, call.word()?);
+    let size = call.reach(&[to, from], size);
+    call.check(from, size, false)?;
+    call.check(to, size, true)?;
+    call.copy(to, from, size)?;
+    Ok(to.into())
+}
+
+fn memset(call: &mut Call) -> Done {
+    let (to, byte, size) = (call.pointer()?, call.word()? as u8, call.word()?);
+    call.fill(to, size, byte)?;
+    Ok(to.into())
+}
+
+fn bzero(call: &mut Call) -> Done {
+    let (to, size) = (call.pointer()?, call.word()?);
+    Ok(call.fill(to, size, 0)?.into())
+}
+
+fn memcmp(call: &mut Call) -> Done {
+    let (left, right, size) = (call.pointer()?, call.pointer()?, call.word()?);
+    let (size, by_words) = (call.reach(&[left, right], size), call.state.c_target().word_addressed);
+    call.check(left, size, false)?;
+    call.check(right, size, false)?;
+    for offset in 0..size {
+        let addresses = [left, right].map(|start| start.plus(offset).address);
+        let bytes = if by_words { 4 } else { 1 };
+        let [first, second] = [call.load(addresses[0], bytes)?, call.load(addresses[1], bytes)?];
+        // Where addresses count words, most of those in an array are never used.
+        if by_words && first.1.unset != 0 && second.1.unset != 0 {
+            continue;
+        }
+        for (address, (_, cell)) in addresses.into_iter().zip([first, second]) {
+            if cell.unset != 0 {
+                call.state.found(Fault::Unset { origin: cell.tag, used: Use::Memory(address) })?;
+            }
+        }
+        if first.0 != second.0 {
+            return Ok((first.0.cmp(&second.0) as i32).into());
+        }
+    }
+    Ok(0.into())
+}
+
+fn memchr(call: &mut Call) -> Done {
+    let (start, wanted, size) = (call.pointer()?, call.word()? as u8, call.word()?);
+    let position = call.scan(start, size, |byte| byte != wanted)?;
+    Ok(if position < size { start.plus(position) } else { Pointer::NULL }.into())
+}
+
+impl Call<'_, '_> {
+    pub fn allocate(&mut self, size: u32) -> Done<Pointer> {
+        let block = self.state.allocate(size);
+        if block.is_null() {
+            self.set_errno(NO_MEMORY);
+        }
+        Ok(block)
+    }
+
+    /// The block always moves, so that a pointer to the old one is always found out.
+    pub fn reallocate(&mut self, old: Pointer, size: u32) -> Done<Pointer> {
+        let Some(tag) = self.state.block_to_free(old)? else { return self.allocate(size) };
+        let new = if size == 0 { Pointer::NULL } else { self.allocate(size)? };
+        if !new.is_null() {
+            let object = self.state.c().objects[tag];
+            self.state.c_mut().objects[new.tag].holds = object.holds;
+            self.copy(new, old, size.min(object.size))?;
+        }
+        if !new.is_null() || size == 0 {
+            self.state.release(tag);
+        }
+        Ok(new)
+    }
+
+    pub fn fill(&mut self, to: Pointer, size: u32, byte: u8) -> Done<()> {
+        let (size, word) = (self.reach(&[to], size), u32::from_ne_bytes([byte; 4]));
+        self.check(to, size, true)?;
+        self.each_unit(&[to], size, false, |call, offset, bytes| {
+            call.store(to.plus(offset).address, bytes, word, Cell::SET)
+        })
+    }
+
+    fn copy(&mut self, to: Pointer, from: Pointer, size: u32) -> Done<()> {
+        self.each_unit(&[to, from], size, to.address > from.address, |call, offset, bytes| {
+            let (word, cell) = call.load(from.plus(offset).address, bytes)?;
+            call.store(to.plus(offset).address, bytes, word, cell)
+        })
+    }
+
+    /// Visits the offsets of whole words as far as all the starts allow, and of single bytes beyond.
+    fn each_unit(
+        &mut self,
+        starts: &[Pointer],
+        size: u32,
+        backwards: bool,
+        mut visit: impl FnMut(&mut Self, u32, u32) -> Done<()>,
+    ) -> Done<()> {
+        let step = self.state.c_target().word_size();
+        let is_aligned = starts.iter().all(|start| start.address.is_multiple_of(step));
+        let words = if is_aligned { size / step } else { 0 };
+        let mut units =
+            (0..words).map(|word| (word * step, 4)).chain((words * step..size).map(|at| (at, 1)));
+        match backwards {
+            true => units.rev().try_for_each(|(offset, bytes)| visit(self, offset, bytes)),
+            false => units.try_for_each(|(offset, bytes)| visit(self, offset, bytes)),
+        }
+    }
+
+    /// Where addresses count words, a scalar variable has one, though its `sizeof` may be 4.
+    fn reach(&self, starts: &[Pointer], size: u32) -> u32 {
+        let is_scalar =
+            |start: &Pointer| self.state.room(*start) == 1 && self.state.is_scalar(start.tag);
+        if self.state.c_target().word_addressed && size <= 4 && starts.iter().any(is_scalar) {
+            size.min(1)
+        } else {
+            size
+        }
+    }
+}

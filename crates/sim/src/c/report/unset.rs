@@ -1,0 +1,123 @@
+//! The report of a value that was never set.
+
+use fox_frames::operation::Operation;
+use fox_frames::routine::Role;
+use fox_frames::symbols::Mark;
+
+use super::Draft;
+use crate::c::fault::Use;
+use crate::c::plan::{Action, Position};
+use crate::c::replay::{FirstRead, Writer};
+use crate::state::State;
+
+impl State<'_> {
+    pub(super) fn report_unset(&self, origin: Position, used: Use) -> Draft {
+        let read = self.trace_unset(
+            origin,
+            if let Use::Memory(address) = used { Some(address) } else { None },
+        );
+        let (source, function) = (self.span_of(origin), &self.routine_of(origin).name);
+        let variable = match self.item(origin).action {
+            Action::Mark(Mark::Unset(variable) | Mark::Grown { owner: Some((variable, _)) }, _) => {
+                self.tables().variable_at(origin, variable)
+            }
+            _ => None,
+        };
+        let spelled = read.as_ref().filter(|read| {
+            !self.routine_of(read.at).hidden && self.line_of(read.at).note.part.is_none()
+        });
+        let spelled = spelled
+            .filter(|_| !matches!(used, Use::Memory(_)))
+            .and_then(|read| self.quote(self.span_of(read.at)));
+        let named =
+            read.as_ref().and_then(|read| read.name.as_ref()).map(|name| format!("`{name}`"));
+        let (what, place, remark) = match (variable, self.item(origin).action) {
+            (Some(variable), _) => {
+                let name = format!("`{}`", variable.name);
+                let part = named.filter(|part| part.contains(&variable.name));
+                (
+                    part.unwrap_or(name.clone()),
+                    variable.span,
+                    format!("{name} is declared here, with no value"),
+                )
+            }
+            (None, Action::Mark(Mark::NoValue, _)) => (
+                format!("the result of `{function}`"),
+                source,
+                format!("`{function}` ended here without returning a value"),
+            ),
+            (None, action) => {
+                let taken = if matches!(action, Action::Code(_)) { "allocated" } else { "taken" };
+                let what = read.as_ref().and_then(|read| self.name_in_block(read.address));
+                (
+                    spelled.or(what).unwrap_or("memory".into()),
+                    source,
+                    format!("the memory was {taken} here, with no value"),
+                )
+            }
+        };
+        let who = self.subject();
+        let doing = match used {
+            Use::Branch => "a decision depends on it".into(),
+            Use::Address => "it is used as a pointer".into(),
+            Use::Index => "it is used as an index".into(),
+            Use::Divisor => "it is used as a divisor".into(),
+            Use::Size => "it is used as a size".into(),
+            Use::Callee => "it is called".into(),
+            Use::Argument(_) if self.routine_of(self.visible_position()).hidden => {
+                "it is the program's status".into()
+            }
+            Use::Argument(number) => format!("it is argument {number} of {who}"),
+            Use::Memory(_) => format!("{who} reads it"),
+        };
+        let mut diagnostic = self
+            .error("uninitialised", format!("{what} was never set, and {doing}"))
+            .related(place, remark);
+        let Some(read) = read else { return diagnostic.into() };
+        let sources = self.executable.sources();
+        if sources.place(self.span_of(read.at)) != sources.place(self.here())
+            && !self.routine_of(read.at).hidden
+        {
+            diagnostic = diagnostic.related(self.span_of(read.at), "it was copied here");
+        }
+        diagnostic.notes.extend(read.writer.and_then(|writer| self.leftover(&read, writer)));
+        if matches!(used, Use::Memory(_))
+            && self
+                .library_function()
+                .is_some_and(|name| !name.starts_with("mem") && !name.contains("write"))
+        {
+            diagnostic = diagnostic.help("a string must end with '\\0'");
+        }
+        let is_still_there = self
+            .read(read.address, 1)
+            .is_some_and(|(_, cell)| cell.unset != 0 && cell.tag == origin);
+        Draft { diagnostic, focus: is_still_there.then(|| (read.address, "never set".into())) }
+    }
+
+    fn leftover(&self, read: &FirstRead, writer: Writer) -> Option<String> {
+        let (routine, line) = (self.routine_of(writer.at), self.line_of(writer.at));
+        let (function, place) = (&routine.name, self.executable.sources().place(line.note.span));
+        let by = match self.slot_written(writer) {
+            _ if routine.hidden => return None,
+            _ if matches!(line.operation, Operation::Call(_) | Operation::CallTo(_)) => {
+                format!("a return address into `{function}`")
+            }
+            Some(slot) if let Some(receiver) = &slot.receiver => {
+                format!("an argument that `{function}` passed to `{receiver}`")
+            }
+            Some(slot) if matches!(slot.role, Role::Local | Role::Argument) => {
+                format!("`{}` in `{function}`", slot.name)
+            }
+            Some(slot) if slot.role == Role::Temporary => format!("a temporary of `{function}`"),
+            Some(slot) => format!("the {} of `{function}`", slot.name),
+            None => format!("a store in `{function}`"),
+        };
+        let is_address =
+            self.read(read.word, 1).is_some() && self.in_ram(read.word) >= self.ram.stack_start;
+        let value =
+            if is_address { format!("{:#x}", read.word) } else { (read.word as i32).to_string() };
+        let home =
+            if self.in_ram(read.address) >= self.ram.stack_start { "in its slot" } else { "there" };
+        Some(format!("the {value} {home} was left by {by}, at {place}"))
+    }
+}

@@ -1,0 +1,54 @@
+//! The registers and the sentence of a C program's snapshot, where they differ from FOX's.
+
+use fox_frames::operation::Register;
+use fox_frames::routine::Base;
+use fox_source::counted;
+
+use super::{Pointer, PointerRole, Snapshot};
+use crate::Event;
+use crate::run::Moment;
+use crate::state::State;
+
+pub(super) fn pointers(state: &State, moment: Moment) -> Vec<Pointer> {
+    let executable = state.executable;
+    let pointer = |role, job, (value, target)| {
+        let register = executable.image.program.convention.architecture.register_name(job);
+        Pointer { role, register, word: state.get(job), value, target }
+    };
+    let address = |role, job| pointer(role, job, (format!("{:#010x}", state.get(job)), None));
+    let result =
+        (moment.event == Event::Return).then(|| state.c_result(moment.instruction)).flatten();
+    let has_frame_pointer = executable.routine(moment.instruction).frame.base == Base::FramePointer;
+    let pointers = [
+        result.map(|result| pointer(PointerRole::Result, Register::Result, result)),
+        Some(address(PointerRole::Stack, Register::StackPointer)),
+        has_frame_pointer.then(|| address(PointerRole::Frame, Register::FramePointer)),
+    ];
+    pointers.into_iter().flatten().collect()
+}
+
+pub(super) fn why(state: &State, snapshot: &Snapshot) -> Option<String> {
+    let (checker, function) = (state.core.c.as_ref()?, &snapshot.function);
+    let result = snapshot.pointers.iter().find(|pointer| pointer.role == PointerRole::Result);
+    Some(match snapshot.event {
+        Event::Return => match result {
+            Some(result) => {
+                format!("{function} is about to return {}, and give up its frame.", result.value)
+            }
+            None => format!("{function} is about to return, and give up its frame."),
+        },
+        Event::Alloc => match state.c_allocated() {
+            Some(size) => {
+                let size = counted(size as usize, "byte");
+                format!(
+                    "A block of {size} has been allocated at {:#x}.",
+                    state.get(Register::Result)
+                )
+            }
+            None => "No block has been allocated, and the result is NULL.".into(),
+        },
+        Event::End => format!("The program has ended with status {}.", checker.status),
+        Event::Error => format!("The program has failed: {}.", checker.fault.as_ref()?.0.message),
+        _ => return None,
+    })
+}

@@ -1,0 +1,34 @@
+//! What `#include` may read: a program under test must not see the rest of the marker's disk.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use fox_source::SourceFile;
+
+use crate::files;
+
+pub struct Headers {
+    /// With links resolved.
+    folders: Vec<PathBuf>,
+}
+
+impl Headers {
+    /// Allows the folders of the program's files and those of `-I`, with all that is below them.
+    pub fn new(sources: &[PathBuf], included: &[PathBuf]) -> Result<Headers> {
+        let own = sources
+            .iter()
+            .filter_map(|file| Path::new(".").join(file).parent()?.canonicalize().ok());
+        let included = included.iter().map(|folder| {
+            folder.canonicalize().with_context(|| format!("cannot read `-I {}`", folder.display()))
+        });
+        Ok(Headers { folders: own.map(Ok).chain(included).collect::<Result<_>>()? })
+    }
+
+    pub fn read(&self, path: &Path) -> Result<SourceFile> {
+        let real = path.canonicalize()?;
+        let is_allowed =
+            real.is_file() && self.folders.iter().any(|folder| real.starts_with(folder));
+        ensure!(is_allowed, "`{}` is outside the program's folders", path.display());
+        files::read_text(&real)
+    }
+}
