@@ -16,6 +16,7 @@ use crate::micro::{Condition, Reg};
 use crate::{Machine, Site};
 pub use encode::assemble;
 pub use print::Syntax;
+pub use select::flag_condition;
 
 pub static ARCHITECTURE: Architecture = Architecture {
     name: "ia32",

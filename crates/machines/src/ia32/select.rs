@@ -40,7 +40,7 @@ pub fn select(operation: &Operation<Place>) -> impl Iterator<Item = Instruction>
             one(Instruction::StoreNarrow { to, from, width })
         }
         Operation::Float(Float::JumpIf(condition, target)) => {
-            one(Instruction::Jump(Some(comparison(condition).1), target))
+            one(Instruction::Jump(Some(flag_condition(condition)), target))
         }
         Operation::Float(Float::JumpIfUnordered(target)) => {
             one(Instruction::Jump(Some(Condition::Unordered), target))
@@ -88,6 +88,11 @@ fn mnemonic(operator: Operator) -> Binary {
         Operator::ShiftRight => Binary::Shr,
         Operator::ShiftRightSigned => Binary::Sar,
     }
+}
+
+/// What a jump asks of the flags, after a comparison.
+pub fn flag_condition(condition: operation::Condition) -> Condition {
+    comparison(condition).1
 }
 
 fn comparison(condition: operation::Condition) -> (Binary, Condition) {

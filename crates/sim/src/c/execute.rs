@@ -34,6 +34,9 @@ impl State<'_> {
         mut observer: Option<Observer>,
     ) -> io::Result<()> {
         while self.core.ending.is_none() {
+            if observer.is_none() {
+                self.run_fused(until, marks);
+            }
             let (position, is_midway) = (self.c().position, self.c().is_midway);
             let item = self.item(position);
             if !is_midway {

@@ -8,6 +8,7 @@ mod cells;
 mod execute;
 mod fault;
 mod follow;
+mod fused;
 mod heap;
 mod library;
 mod marks;
@@ -20,13 +21,14 @@ mod view;
 
 use fox_frames::operation::Symbol;
 use fox_frames::symbols::{Symbols, Target};
-use fox_machines::Image;
 use fox_machines::micro::Reg;
 use fox_source::Diagnostic;
 use rustc_hash::FxHashSet;
 
+use crate::Executable;
 use crate::state::{State, Statistics};
 pub use cells::Cell;
+use fused::Fused;
 use heap::Heap;
 pub use library::library_names;
 use library::{Function, Library, Streams};
@@ -39,6 +41,7 @@ use replay::Loss;
 pub(crate) struct Tables {
     symbols: Symbols,
     plan: Plan,
+    fused: Fused,
     /// For each external that is a function of the library.
     functions: Vec<Option<(&'static str, Function)>>,
 }
@@ -73,9 +76,11 @@ pub(crate) struct Checker {
 }
 
 impl Tables {
-    pub fn new(image: &Image, symbols: Symbols) -> Tables {
+    pub fn new(executable: &Executable, symbols: Symbols) -> Tables {
+        let image = &executable.image;
         let functions = image.program.externals.iter().map(|name| library::find(name)).collect();
-        Tables { plan: Plan::new(image, &symbols), symbols, functions }
+        let tables = Tables { plan: Plan::new(image, &symbols), fused: Fused::default(), symbols, functions };
+        Tables { fused: Fused::new(executable, &tables), ..tables }
     }
 }
 

@@ -33,6 +33,16 @@ impl FloatStack {
                 let bytes = ram.bytes_at_mut(address, format.bytes()).ok_or(address)?;
                 format.write(*self.at(0), bytes);
             }
+            _ => self.rearrange(operation, flags),
+        }
+        Ok(())
+    }
+
+    /// Executes an operation that reaches no memory.
+    #[inline(always)]
+    pub(crate) fn rearrange(&mut self, operation: FloatOp, flags: &mut Flags) {
+        match operation {
+            FloatOp::Load(..) | FloatOp::Store(..) => {}
             FloatOp::Copy(register) => {
                 let number = *self.at(register);
                 self.push(number);
@@ -62,7 +72,6 @@ impl FloatStack {
                 };
             }
         }
-        Ok(())
     }
 
     pub fn push(&mut self, number: f64) {

@@ -243,7 +243,7 @@ impl Flags {
     }
 
     #[inline(always)]
-    fn satisfy(self, condition: Condition) -> bool {
+    pub(crate) fn satisfy(self, condition: Condition) -> bool {
         let (zero, less) = (self.result == 0, ((self.result as i32) < 0) != self.overflow);
         match condition {
             Condition::Overflow => self.overflow,
