@@ -12,7 +12,7 @@ macro_rules! headers {
 pub fn text(name: &Path) -> Option<&'static str> {
     let headers = headers! {
         "alloca.h" "assert.h" "ctype.h" "errno.h" "inttypes.h" "malloc.h" "math.h" "memory.h"
-        "stdio.h" "stdlib.h" "string.h" "strings.h" "sys/errno.h" "sys/types.h" "time.h"
+        "stdio.h" "stdlib.h" "string.h" "strings.h" "sys/errno.h" "sys/mman.h" "sys/types.h" "time.h"
         "unistd.h" "wchar.h"
     };
     headers.into_iter().find(|(known, _)| name == *known).map(|(_, text)| text)

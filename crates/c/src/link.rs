@@ -3,8 +3,8 @@
 use fox_source::{Diagnostic, SourceFile, Span, nearest_name};
 
 use crate::tree::{
-    Body, Callee, Expr, FunctionId, Linked, LocalId, Place, Program, Shape, Signature, Statement,
-    StatementKind,
+    Body, Callee, Expr, FunctionId, Linked, LocalId, MOST_DATA_BYTES, Place, Program, Shape,
+    Signature, Statement, StatementKind,
 };
 use crate::{Options, front, headers};
 
@@ -21,6 +21,7 @@ const MAIN_ARGUMENTS: [&str; 3] = ["__fox_argc", "__fox_argv", "__fox_envp"];
 
 pub fn link(program: &mut Program, options: &Options) {
     let main = defined(program, "main");
+    refuse_too_much_data(program);
     if let Some(library) = options.library {
         for (name, text) in WRITTEN_IN_C {
             if program.linked.contains_key(name) && defined(program, name).is_none() {
@@ -48,6 +49,28 @@ fn defined(program: &Program, name: &str) -> Option<FunctionId> {
         Some(&Linked::Function(id)) if program.functions[id.0].body.is_some() => Some(id),
         _ => None,
     }
+}
+
+fn refuse_too_much_data(program: &mut Program) {
+    let globals =
+        program.globals.iter().filter_map(|it| Some((it.definition.as_ref()?.shape, it.span)));
+    let bodies = program.functions.iter().filter_map(|function| function.body.as_ref());
+    let locals = bodies.filter_map(|body| {
+        excess(body.locals.iter().map(|it| (it.shape, it.span)), "its function's variables")
+    });
+    let errors: Vec<_> = excess(globals, "the globals").into_iter().chain(locals).collect();
+    program.diagnostics.extend(errors);
+}
+
+fn excess(mut variables: impl Iterator<Item = (Shape, Span)>, what: &str) -> Option<Diagnostic> {
+    let mut total = 0;
+    let (_, span) = variables.find(|(shape, _)| {
+        total += u64::from(shape.size());
+        total > MOST_DATA_BYTES
+    })?;
+    let message =
+        format!("with this, {what} are larger than the limit of {} MiB", MOST_DATA_BYTES >> 20);
+    Some(Diagnostic::error(message, span))
 }
 
 fn report_undefined(program: &mut Program, library: &[&str]) {

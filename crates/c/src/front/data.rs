@@ -3,9 +3,10 @@
 use fox_frames::symbols::{TypeId, TypeKind as Shown};
 use fox_source::Span;
 use rucc_base::float::{Float, Format};
-use rucc_sema::{Base, Const, DeclId, DeclKind, Eval, ExprId, ExprKind, InitEntry, StrId};
+use rucc_sema::{Address, Base, Const, DeclId, DeclKind, Eval, ExprId, ExprKind, InitEntry, StrId};
 use rucc_types::Qualifiers;
 
+use super::statement::label_number;
 use super::{Translated, Unit};
 use crate::tree::{BitField, Definition, Global, GlobalId, Item, Linked, Shape};
 
@@ -118,6 +119,9 @@ impl Unit<'_> {
                 format.write(double(number), &mut bytes);
                 items.extend(words(&bytes));
             }
+            (Ok(Const::Address(Address { base: Base::Label(label), offset: more })), _) => {
+                items.push(Item::number(offset, 4, (label_number(label) + more) as u32));
+            }
             (Ok(Const::Address(address)), Shape::Integer { bytes: 4, .. }) => {
                 let base = self.base(address.base, span)?;
                 if base.is_some() && !offset.is_multiple_of(4) {
@@ -154,8 +158,7 @@ impl Unit<'_> {
     /// What a constant address counts from.
     pub(super) fn base(&mut self, base: Base, span: Span) -> Translated<Option<Linked>> {
         Ok(Some(match base {
-            Base::Absolute => return Ok(None),
-            Base::Label(_) => return self.refuse("the address of a label", span),
+            Base::Absolute | Base::Label(_) => return Ok(None),
             Base::Str(text) => Linked::Global(self.string(text, span)),
             Base::Decl(id) if self.tast[id].kind == DeclKind::Function => {
                 let function = self.function(id, span)?;

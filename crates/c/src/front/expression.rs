@@ -1,16 +1,22 @@
 //! Expressions that yield values.
 
-use fox_source::Span;
+use fox_source::{Diagnostic, Span};
 use rucc_ast::{BinaryOp, UnaryOp};
-use rucc_sema::{Base, Category, Const, Conversion, DeclKind, Eval, ExprId, ExprKind, ExprList};
+use rucc_sema::{
+    Address, Base, Category, Const, Conversion, DeclKind, Eval, ExprId, ExprKind, ExprList,
+};
 use rucc_types::{TypeId, TypeKind};
 
 use super::data::double;
 use super::place::Update;
+use super::statement::label_number;
 use super::{Translated, Unit};
 use crate::tree::{
     self, Binary, Callee, Comparison, Expr, Hint, Linked, Place, PlaceKind, Shape, Signature,
 };
+
+/// Each word of an argument takes an instruction.
+const MOST_ARGUMENT_BYTES: u64 = 64 << 10;
 
 impl Unit<'_> {
     pub(super) fn value(&mut self, id: ExprId) -> Translated<Expr> {
@@ -81,6 +87,7 @@ impl Unit<'_> {
                 Expr::sequence(parts, span)
             }
             ExprKind::Call { callee, args } => self.call(callee, args, shape, span)?,
+            ExprKind::LabelAddr(label) => Expr::integer(label_number(label), shape, span),
             ExprKind::StmtExpr(block) => self.statement_expression(block, shape, span)?,
             ExprKind::Alloca { size } => self.grow(size, span)?,
             ExprKind::Expect { value, .. } => self.value(value)?.convert(shape),
@@ -133,6 +140,9 @@ impl Unit<'_> {
         Ok(match constant {
             Const::Int(number) => Expr::integer(number, shape, span),
             Const::Float(number) => Expr::float(double(number), shape, span),
+            Const::Address(Address { base: Base::Label(label), offset }) => {
+                Expr::integer(label_number(label) + offset, shape, span)
+            }
             Const::Address(address) => self
                 .constant_address(address.base, span)?
                 .with(Binary::Add, address.offset)
@@ -343,11 +353,21 @@ impl Unit<'_> {
             _ => Callee::Indirect(self.value(callee)?),
         };
         let arguments = self.tast[arguments].iter().map(|&argument| self.value(argument));
-        Ok(Expr::call(callee, arguments.collect::<Translated<_>>()?, variadic, shape, span))
+        let arguments: Vec<_> = arguments.collect::<Translated<_>>()?;
+        if arguments.iter().map(|it| u64::from(it.shape.size())).sum::<u64>() > MOST_ARGUMENT_BYTES
+        {
+            let message = format!(
+                "these arguments are larger than the limit of {} KiB",
+                MOST_ARGUMENT_BYTES >> 10
+            );
+            return self
+                .fail(Diagnostic::error(message, span).help("pass a pointer to a large struct"));
+        }
+        Ok(Expr::call(callee, arguments, variadic, shape, span))
     }
 
     /// A call that the front end took for a built-in. Floating point goes by way of `double`.
-    fn library_call(
+    pub(super) fn library_call(
         &mut self,
         name: &str,
         operands: &[ExprId],

@@ -23,6 +23,8 @@ pub struct Scope {
     pub kept: FxHashMap<ExprId, LocalId>,
     /// Holds the address of the unnamed arguments.
     pub rest: Option<LocalId>,
+    /// The whole body.
+    source: Option<StmtId>,
     block: Option<BlockId>,
     labels: FxHashMap<rucc_sema::LabelId, LabelId>,
     cases: FxHashMap<CaseId, LabelId>,
@@ -68,6 +70,7 @@ impl Unit<'_> {
             self.measure(self.tast[parameter].ty)?.into_iter().for_each(|each| self.evaluate(each));
         }
         let body = declaration.body.expect("only a definition is translated");
+        self.scope.source = Some(body);
         self.contents(body)?;
         let end = self.end_of(body);
         let status = (self.name(id) == "main" && signature.result.is_word())
@@ -137,6 +140,7 @@ impl Unit<'_> {
                 let value = value.map(|value| self.value(value)).transpose()?;
                 self.add(StatementKind::Return(value), span);
             }
+            Stmt::IndirectGoto(target) => self.computed_goto(target, span)?,
             Stmt::Asm(_) => return self.refuse("assembly inside C", span),
             _ => return self.refuse("this jump", span),
         }
@@ -233,6 +237,43 @@ impl Unit<'_> {
         self.scope.jumps = outer;
         self.leave_to(block, span);
         self.place(out, span);
+        Ok(())
+    }
+
+    /// The address of a label is only its number, so `goto *` is a `switch` over the function's labels.
+    fn computed_goto(&mut self, target: ExprId, span: Span) -> Translated<()> {
+        let (mut labels, mut waiting) = (Vec::new(), Vec::from_iter(self.scope.source));
+        while let Some(id) = waiting.pop() {
+            match self.tast[id] {
+                Stmt::Block(list) => waiting.extend(&self.tast[list]),
+                Stmt::If { then, otherwise, .. } => {
+                    waiting.extend([then].into_iter().chain(otherwise))
+                }
+                Stmt::Label { label, body } => {
+                    labels.push((label_number(label), label, self.label("to_label")));
+                    waiting.push(body);
+                }
+                Stmt::While { body, .. }
+                | Stmt::DoWhile { body, .. }
+                | Stmt::For { body, .. }
+                | Stmt::Switch { body, .. }
+                | Stmt::Case { body, .. }
+                | Stmt::Default { body } => waiting.push(body),
+                _ => {}
+            }
+        }
+        labels.sort_by_key(|&(number, ..)| number);
+        let cases = labels.iter().map(|&(number, _, case)| (number, number, case)).collect();
+        let (value, default) = (self.value(target)?, self.label("no_label"));
+        self.add(StatementKind::Switch { value, cases, default }, span);
+        for (_, label, case) in labels {
+            self.place(case, span);
+            let label = self.named_label(label);
+            self.add(StatementKind::Goto(label), span);
+        }
+        self.place(default, span);
+        let failure = self.library_call("__fox_no_label", &[], Shape::Void, span)?;
+        self.evaluate(failure);
         Ok(())
     }
 
@@ -411,4 +452,8 @@ impl Unit<'_> {
     fn add(&mut self, kind: StatementKind, span: Span) {
         self.scope.body.statements.push(Statement { kind, span });
     }
+}
+
+pub fn label_number(label: rucc_sema::LabelId) -> i128 {
+    i128::from(label.raw()) + 1
 }

@@ -6,10 +6,7 @@ use fox_source::{Diagnostic, Span};
 use rucc_types::{ArrayLen, FloatKind, IntKind, TypeId, TypeKind};
 
 use super::{Translated, Unit};
-use crate::tree::{Binary, Expr, Shape, Signature};
-
-/// The largest variable. It keeps the sums of sizes within a word.
-pub const LARGEST_OBJECT: u64 = 1 << 29;
+use crate::tree::{Binary, Expr, MOST_DATA_BYTES, Shape, Signature};
 
 impl Unit<'_> {
     pub(super) fn kind(&self, of: TypeId) -> TypeKind {
@@ -37,9 +34,9 @@ impl Unit<'_> {
                 return self.refuse("an array of variable length inside a struct", span);
             }
             TypeKind::Array { .. } | TypeKind::Record(_) => {
-                if self.fixed_size(of) > LARGEST_OBJECT {
+                if self.fixed_size(of) > MOST_DATA_BYTES {
                     let message =
-                        format!("this is larger than the limit of {} MiB", LARGEST_OBJECT >> 20);
+                        format!("this is larger than the limit of {} MiB", MOST_DATA_BYTES >> 20);
                     return self.fail(Diagnostic::error(message, span));
                 }
                 Shape::Block { size: self.fixed_size(of) as u32, alignment: self.alignment(of) }

@@ -12,6 +12,9 @@ use rustc_hash::FxHashMap;
 pub use bit_field::BitField;
 pub use expression::{Binary, Call, Callee, Comparison, Expr, ExprKind, Hint, Place, PlaceKind};
 
+/// For the globals together, and for the variables of one function.
+pub const MOST_DATA_BYTES: u64 = 128 << 20;
+
 #[derive(Default)]
 pub struct Program {
     pub target: Target,

@@ -38,6 +38,7 @@ pub enum Fault {
     NoStream(Pointer),
     NoMemory(u32),
     Jump(u32),
+    NoLabel,
     Instruction,
     DivisionByZero,
     DivisionOverflow,

@@ -79,7 +79,12 @@ impl Tables {
     pub fn new(executable: &Executable, symbols: Symbols) -> Tables {
         let image = &executable.image;
         let functions = image.program.externals.iter().map(|name| library::find(name)).collect();
-        let tables = Tables { plan: Plan::new(image, &symbols), fused: Fused::default(), symbols, functions };
+        let tables = Tables {
+            plan: Plan::new(image, &symbols),
+            fused: Fused::default(),
+            symbols,
+            functions,
+        };
         Tables { fused: Fused::new(executable, &tables), ..tables }
     }
 }

@@ -42,6 +42,7 @@ pub enum Kind {
     UnnamedArguments,
     Heap,
     // The library's own.
+    Mapping,
     Stream,
     Errno,
     Argv,

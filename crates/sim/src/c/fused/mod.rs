@@ -187,8 +187,11 @@ impl State<'_> {
         let (fused, c) = (&self.tables().fused, self.c());
         let Some(&entry) = fused.entries.get(c.position as usize) else { return };
         let left = until.saturating_sub(self.core.processor.step).min(i64::MAX as u64) as i64;
-        let is_open = |op: &Op| op.fusion != Fusion::give_up && op.events & marks == 0 && i64::from(op.steps) <= left;
-        if fused.ops.get(entry as usize).is_some_and(is_open) && !c.is_midway && c.unset_floats == 0 {
+        let is_open = |op: &Op| {
+            op.fusion != Fusion::give_up && op.events & marks == 0 && i64::from(op.steps) <= left
+        };
+        if fused.ops.get(entry as usize).is_some_and(is_open) && !c.is_midway && c.unset_floats == 0
+        {
             self.run_from(entry, left, marks);
         }
     }

@@ -211,7 +211,8 @@ impl<'m> Machine<'m> {
     #[inline(always)]
     pub(super) fn new(state: &'m mut State, left: i64, marks: u16) -> Machine<'m> {
         let (tables, State { ram, core, .. }) = (state.tables(), state);
-        let Checker { registers: cells, objects, passed, .. } = &mut **core.c.as_mut().expect("the program is C");
+        let Checker { registers: cells, objects, passed, .. } =
+            &mut **core.c.as_mut().expect("the program is C");
         Machine {
             fused: &tables.fused,
             tables,
@@ -271,7 +272,11 @@ impl<'m> Machine<'m> {
     /// Two arms, so that the host predicts the branch and does not wait for the comparison.
     #[inline(always)]
     fn go_to_if(&mut self, is_taken: bool, target: u32) -> Option<()> {
-        if is_taken { self.go_to(target) } else { self.go_to(std::hint::black_box(self.next as u32 + 1)) }
+        if is_taken {
+            self.go_to(target)
+        } else {
+            self.go_to(std::hint::black_box(self.next as u32 + 1))
+        }
     }
 
     /// `y` is the return address.
@@ -299,7 +304,11 @@ impl<'m> Machine<'m> {
 
     #[inline(always)]
     fn arrival(&self, address: u32) -> Option<u32> {
-        self.fused.arrivals.get(address.wrapping_sub(self.fused.code_start) as usize).copied().filter(|&op| op != NONE)
+        self.fused
+            .arrivals
+            .get(address.wrapping_sub(self.fused.code_start) as usize)
+            .copied()
+            .filter(|&op| op != NONE)
     }
 
     #[inline(always)]
@@ -314,7 +323,8 @@ impl<'m> Machine<'m> {
 
     #[inline(always)]
     fn set(&mut self, register: u8, word: u32, cell: Cell) {
-        (self.registers[Reg(register)], self.cells[usize::from(register) % Reg::COUNT]) = (word, cell);
+        (self.registers[Reg(register)], self.cells[usize::from(register) % Reg::COUNT]) =
+            (word, cell);
     }
 
     #[inline(always)]
@@ -329,15 +339,23 @@ impl<'m> Machine<'m> {
     }
 
     #[inline(always)]
-    fn compute(&mut self, to: u8, word: impl Fn(u32, u32) -> u32, tag: impl Fn(u32, u32) -> u32) -> Option<()> {
+    fn compute(
+        &mut self,
+        to: u8,
+        word: impl Fn(u32, u32) -> u32,
+        tag: impl Fn(u32, u32) -> u32,
+    ) -> Option<()> {
         let (left, cell) = self.get(to);
-        (cell.unset | self.cell.unset == 0).then(|| self.set(to, word(left, self.word), Cell::pointing(tag(cell.tag, self.cell.tag))))
+        (cell.unset | self.cell.unset == 0).then(|| {
+            self.set(to, word(left, self.word), Cell::pointing(tag(cell.tag, self.cell.tag)))
+        })
     }
 
     #[inline(always)]
     fn address(&mut self, op: &Op) -> Option<()> {
         let ((base, cell), (index, other)) = (self.get(op.a), self.get(op.b));
-        (self.word, self.cell) = (base.wrapping_add(index.wrapping_mul(op.c.into())).wrapping_add(op.x), cell);
+        (self.word, self.cell) =
+            (base.wrapping_add(index.wrapping_mul(op.c.into())).wrapping_add(op.x), cell);
         (cell.unset | other.unset == 0).then_some(())
     }
 
@@ -372,7 +390,8 @@ impl<'m> Machine<'m> {
     fn read_narrow(&mut self, bits: u32) -> Option<()> {
         let (place, shift, mask) = self.lane(bits)?;
         let (word, cell) = read(place);
-        (self.word, self.cell) = ((word & mask) >> shift, Cell { unset: cell.unset & mask, tag: 0 });
+        (self.word, self.cell) =
+            ((word & mask) >> shift, Cell { unset: cell.unset & mask, tag: 0 });
         Some(())
     }
 
@@ -395,8 +414,17 @@ impl<'m> Machine<'m> {
 }
 
 fn add_variable(objects: &mut Objects, tables: &Tables, slot: u32, at: Position) -> Option<u32> {
-    let Action::Mark(Mark::PointsTo { variable, holder }, _) = tables.plan.items[at as usize].action else { return None };
-    let tag = objects.try_add(Object::new(Kind::Local(variable), slot, tables.variable_at(at, variable)?.size, at))?;
+    let Action::Mark(Mark::PointsTo { variable, holder }, _) =
+        tables.plan.items[at as usize].action
+    else {
+        return None;
+    };
+    let tag = objects.try_add(Object::new(
+        Kind::Local(variable),
+        slot,
+        tables.variable_at(at, variable)?.size,
+        at,
+    ))?;
     objects.replace(holder, tag, at);
     Some(tag)
 }

@@ -1,7 +1,8 @@
 //! The plan's lines and marks to moves.
 
 use fox_frames::operation::{
-    Condition, Constant, Float, FloatOperator, Format, Narrow, Operation, Operator, Register, Symbol,
+    Condition, Constant, Float, FloatOperator, Format, Narrow, Operation, Operator, Register,
+    Symbol,
 };
 use fox_frames::routine::Place;
 use fox_frames::symbols::Mark;
@@ -14,10 +15,12 @@ use crate::c::plan::{Action, Item, Position};
 use crate::cpu::WORD_BYTES;
 
 // An op names one of these by its position.
-pub const FORMATS: [Format; 4] = [Format::Single, Format::Double, Format::Integer32, Format::Integer64];
+pub const FORMATS: [Format; 4] =
+    [Format::Single, Format::Double, Format::Integer32, Format::Integer64];
 pub const FLOAT_OPERATORS: [FloatOperator; 4] =
     [FloatOperator::Add, FloatOperator::Subtract, FloatOperator::Multiply, FloatOperator::Divide];
-pub const SHUFFLES: [FloatOp; 5] = [FloatOp::Negate, FloatOp::Swap(1), FloatOp::Copy(0), FloatOp::Pop, FloatOp::Compare(1)];
+pub const SHUFFLES: [FloatOp; 5] =
+    [FloatOp::Negate, FloatOp::Swap(1), FloatOp::Copy(0), FloatOp::Pop, FloatOp::Compare(1)];
 pub const CONDITIONS: [micro::Condition; 7] = {
     use micro::Condition::*;
     [Unordered, Equal, NotEqual, Below, BelowOrEqual, Above, AboveOrEqual]
@@ -55,7 +58,8 @@ impl Fused {
         fused.arrivals = vec![NONE; image.code.len()];
         for (instruction, site) in (0..).zip(&image.sites).filter(|(_, site)| site.position == 0) {
             let position = tables.plan.arrival(instruction).0;
-            fused.arrivals[(site.address - fused.code_start) as usize] = fused.entries[position as usize];
+            fused.arrivals[(site.address - fused.code_start) as usize] =
+                fused.entries[position as usize];
         }
         fused.link();
         fused.fuse();
@@ -70,7 +74,10 @@ impl Fused {
             if matches!(op.fusion, jump | branch | branch_on_constant | float_branch | call) {
                 op.x = self.entries[op.x as usize];
             }
-            if matches!(op.fusion, jump | branch | branch_on_constant | float_branch | call | call_to | back | give_up) {
+            if matches!(
+                op.fusion,
+                jump | branch | branch_on_constant | float_branch | call | call_to | back | give_up
+            ) {
                 after = (0, 0);
             }
             match after.0.checked_add(op.steps) {
@@ -84,8 +91,11 @@ impl Fused {
     fn fuse(&mut self) {
         for first in 0..self.ops.len() {
             let ops = &self.ops[first..];
-            let fits = |parts: &[Fusion]| parts.iter().zip(ops).all(|(&part, op)| part == op.fusion);
-            if let Some(&(fusion, _)) = FUSIONS.iter().filter(|(_, parts)| fits(parts)).max_by_key(|(_, parts)| parts.len()) {
+            let fits =
+                |parts: &[Fusion]| parts.iter().zip(ops).all(|(&part, op)| part == op.fusion);
+            if let Some(&(fusion, _)) =
+                FUSIONS.iter().filter(|(_, parts)| fits(parts)).max_by_key(|(_, parts)| parts.len())
+            {
                 self.ops[first].fusion = fusion;
             }
         }
@@ -101,7 +111,10 @@ impl Translation<'_> {
         match items[0].action {
             Action::Mark(Mark::Access { size, writes }, place) => {
                 self.access = Some((place, size, writes));
-                if matches!(items[1].action, Action::Code(_)) && self.line(&items[1..]).is_some() && self.access.is_none() {
+                if matches!(items[1].action, Action::Code(_))
+                    && self.line(&items[1..]).is_some()
+                    && self.access.is_none()
+                {
                     return Some(2);
                 }
                 self.ops.clear();
@@ -115,15 +128,22 @@ impl Translation<'_> {
     }
 
     fn operation(&self, item: &Item) -> &Operation<Place> {
-        &self.executable.image.program.routines[item.routine as usize].lines[item.line as usize].operation
+        &self.executable.image.program.routines[item.routine as usize].lines[item.line as usize]
+            .operation
     }
 
     fn line(&mut self, items: &[Item]) -> Option<()> {
         let (item, image) = (&items[0], &self.executable.image);
         let Action::Code(label) = item.action else { return None };
-        let length = 1 + image.sites[item.instruction as usize + 1..].iter().take_while(|site| (1..u8::MAX).contains(&site.position)).count();
+        let length = 1 + image.sites[item.instruction as usize + 1..]
+            .iter()
+            .take_while(|site| (1..u8::MAX).contains(&site.position))
+            .count();
         let after = item.instruction + length as u32;
-        let (stack, back) = (self.number(Register::StackPointer), image.sites.get(after as usize).map_or(0, |site| site.address));
+        let (stack, back) = (
+            self.number(Register::StackPointer),
+            image.sites.get(after as usize).map_or(0, |site| site.address),
+        );
         let on_stack = Op { a: stack, y: back, ..Op::default() };
         match self.operation(item).clone() {
             Operation::Move { to, from } => self.copy(to, from)?,
@@ -134,7 +154,10 @@ impl Translation<'_> {
             }
             Operation::StoreNarrow { to, from, width } => {
                 self.locate(to)?;
-                self.add(if width == Narrow::Byte { Fusion::store_byte } else { Fusion::store_half }, self.on(from));
+                self.add(
+                    if width == Narrow::Byte { Fusion::store_byte } else { Fusion::store_half },
+                    self.on(from),
+                );
             }
             Operation::AddressOf { to, of } => {
                 self.locate(of)?;
@@ -142,20 +165,35 @@ impl Translation<'_> {
             }
             Operation::Compute { operator, to, operand, overflow: None } => {
                 let is_low = items.get(1).is_some_and(|next| {
-                    matches!(self.operation(next), Operation::Compute { operator: Operator::AddWithCarry | Operator::SubtractWithBorrow, .. })
+                    matches!(
+                        self.operation(next),
+                        Operation::Compute {
+                            operator: Operator::AddWithCarry | Operator::SubtractWithBorrow,
+                            ..
+                        }
+                    )
                 });
                 self.fetch(operand, Fusion::word)?;
-                self.add(computation(operator, is_low), Op { b: self.number(Register::Result), ..self.on(to) });
+                self.add(
+                    computation(operator, is_low),
+                    Op { b: self.number(Register::Result), ..self.on(to) },
+                );
             }
             operation @ (Operation::Divide | Operation::DivideUnsigned) => {
                 let [a, b, c] = Register::WORKING.map(|register| self.number(register));
-                let fusion = if matches!(operation, Operation::Divide) { Fusion::divide } else { Fusion::divide_unsigned };
+                let fusion = if matches!(operation, Operation::Divide) {
+                    Fusion::divide
+                } else {
+                    Fusion::divide_unsigned
+                };
                 self.add(fusion, Op { a, b, c, ..Op::default() });
             }
             Operation::Negate(register) => self.add(Fusion::negate, self.on(register)),
             Operation::Not(register) => self.add(Fusion::invert, self.on(register)),
             Operation::Float(float) => self.float(float, label)?,
-            Operation::Branch { condition, left, right, .. } => self.branch(condition, left, right, label?)?,
+            Operation::Branch { condition, left, right, .. } => {
+                self.branch(condition, left, right, label?)?
+            }
             Operation::Jump(_) => self.add(Fusion::jump, Op { x: label?, ..Op::default() }),
             Operation::Push(from) => {
                 self.fetch(from, Fusion::word)?;
@@ -166,15 +204,24 @@ impl Translation<'_> {
                 self.add(Fusion::into, self.on(to));
             }
             Operation::Call(callee @ Symbol::Procedure(_)) => {
-                let x = self.tables.plan.arrival(self.executable.code.instruction_at(image.address(callee))?).0;
+                let x = self
+                    .tables
+                    .plan
+                    .arrival(self.executable.code.instruction_at(image.address(callee))?)
+                    .0;
                 self.add(Fusion::call, Op { x, ..on_stack });
             }
-            Operation::CallTo(register) => self.add(Fusion::call_to, Op { b: self.number(register), ..on_stack }),
+            Operation::CallTo(register) => {
+                self.add(Fusion::call_to, Op { b: self.number(register), ..on_stack })
+            }
             Operation::Return => self.add(Fusion::back, Op { x: WORD_BYTES, ..on_stack }),
-            Operation::ReturnAndDrop(bytes) => self.add(Fusion::back, Op { x: WORD_BYTES + u32::from(bytes), ..on_stack }),
+            Operation::ReturnAndDrop(bytes) => {
+                self.add(Fusion::back, Op { x: WORD_BYTES + u32::from(bytes), ..on_stack })
+            }
             _ => return None,
         }
-        let events = (item.instruction..after).fold(0, |all, instruction| all | self.executable.events(instruction).0);
+        let events = (item.instruction..after)
+            .fold(0, |all, instruction| all | self.executable.events(instruction).0);
         let last = self.ops.last_mut()?;
         (last.steps, last.events) = (length as u16, events);
         Some(())
@@ -203,7 +250,13 @@ impl Translation<'_> {
         Some(())
     }
 
-    fn branch(&mut self, condition: Condition, left: Place, right: Place, x: Position) -> Option<()> {
+    fn branch(
+        &mut self,
+        condition: Condition,
+        left: Place,
+        right: Place,
+        x: Position,
+    ) -> Option<()> {
         const LESS: u8 = 1;
         const EQUAL: u8 = 2;
         const GREATER: u8 = 4;
@@ -217,7 +270,12 @@ impl Translation<'_> {
             GreaterOrEqual | AboveOrEqual => GREATER | EQUAL,
             AnyBit | NoBit => return None,
         };
-        let test = Op { b: matches!(condition, Less | LessOrEqual | Greater | GreaterOrEqual).into(), c, x, ..Op::default() };
+        let test = Op {
+            b: matches!(condition, Less | LessOrEqual | Greater | GreaterOrEqual).into(),
+            c,
+            x,
+            ..Op::default()
+        };
         match (left, right) {
             (Place::Register(left), _) => {
                 self.fetch(right, Fusion::word)?;
@@ -225,7 +283,10 @@ impl Translation<'_> {
             }
             (_, Place::Constant(constant)) => {
                 self.fetch(left, Fusion::word)?;
-                self.add(Fusion::branch_on_constant, Op { y: self.executable.image.word(constant), ..test });
+                self.add(
+                    Fusion::branch_on_constant,
+                    Op { y: self.executable.image.word(constant), ..test },
+                );
             }
             _ => return None,
         }
@@ -236,12 +297,20 @@ impl Translation<'_> {
         fn choice<T: PartialEq>(table: &[T], wanted: T) -> Option<Op> {
             Some(Op { a: table.iter().position(|each| *each == wanted)? as u8, ..Op::default() })
         }
-        let test = |condition| Some((Fusion::float_branch, Op { x: label?, ..choice(&CONDITIONS, condition)? }));
+        let test = |condition| {
+            Some((Fusion::float_branch, Op { x: label?, ..choice(&CONDITIONS, condition)? }))
+        };
         let shuffle = |operation| Some((Fusion::float_shuffle, choice(&SHUFFLES, operation)?));
         let (fusion, op) = match operation {
-            Float::Push(format, from) => self.locate(from).map(|()| Fusion::float_push).zip(choice(&FORMATS, format))?,
-            Float::Pop(format, to) => self.locate(to).map(|()| Fusion::float_pop).zip(choice(&FORMATS, format))?,
-            Float::Compute(operator) => (Fusion::float_compute, choice(&FLOAT_OPERATORS, operator)?),
+            Float::Push(format, from) => {
+                self.locate(from).map(|()| Fusion::float_push).zip(choice(&FORMATS, format))?
+            }
+            Float::Pop(format, to) => {
+                self.locate(to).map(|()| Fusion::float_pop).zip(choice(&FORMATS, format))?
+            }
+            Float::Compute(operator) => {
+                (Fusion::float_compute, choice(&FLOAT_OPERATORS, operator)?)
+            }
             Float::Negate => shuffle(FloatOp::Negate)?,
             Float::Swap => shuffle(FloatOp::Swap(1))?,
             Float::Duplicate => shuffle(FloatOp::Copy(0))?,
@@ -261,9 +330,14 @@ impl Translation<'_> {
 
     fn mark(&mut self, item: &Item, mark: Mark, place: Place) -> Option<()> {
         let with = |x| Op { x, ..Op::default() };
-        let register = if let Place::Register(register) = place { Some(self.on(register)) } else { None };
+        let register =
+            if let Place::Register(register) = place { Some(self.on(register)) } else { None };
         let (fusion, op) = match mark {
-            Mark::Leave { .. } if self.executable.image.program.routines[item.routine as usize].name == "main" => return None,
+            Mark::Leave { .. }
+                if self.executable.image.program.routines[item.routine as usize].name == "main" =>
+            {
+                return None;
+            }
             Mark::Leave { holders: 0 } | Mark::Dies { holder: None, .. } => return Some(()),
             Mark::Enter { holders } => (Fusion::enter, with(holders)),
             Mark::Leave { holders } => (Fusion::leave, with(holders)),
@@ -283,7 +357,10 @@ impl Translation<'_> {
             Mark::Number => (Fusion::number, register?),
             Mark::Cast => (Fusion::cast, register?),
             Mark::Holds(of_type) => (Fusion::holds, Op { x: of_type.0, ..register? }),
-            Mark::Access { .. } | Mark::Grown { .. } | Mark::RestOfArguments { .. } | Mark::NoValue => return None,
+            Mark::Access { .. }
+            | Mark::Grown { .. }
+            | Mark::RestOfArguments { .. }
+            | Mark::NoValue => return None,
         };
         self.add(fusion, op);
         Some(())
@@ -308,13 +385,16 @@ impl Translation<'_> {
         let access = self.access.take_if(|&mut (checked, ..)| checked == place);
         match place {
             Place::Memory { base, index, offset } => {
-                let (b, c) = index.map_or((Reg::ZERO.0, 0), |(index, scale)| (self.number(index), scale));
+                let (b, c) =
+                    index.map_or((Reg::ZERO.0, 0), |(index, scale)| (self.number(index), scale));
                 let (fusion, y) = access.map_or((Fusion::locate, 0), |(_, size, writes)| {
                     (if writes { Fusion::locate_write } else { Fusion::locate_read }, size)
                 });
                 self.add(fusion, Op { b, c, x: offset as u32, y, ..self.on(base) });
             }
-            Place::Global(symbol, offset) if access.is_none() => self.constant(Constant::Address(symbol, offset)),
+            Place::Global(symbol, offset) if access.is_none() => {
+                self.constant(Constant::Address(symbol, offset))
+            }
             _ => return None,
         }
         Some(())
@@ -326,7 +406,12 @@ impl Translation<'_> {
     }
 
     fn as_slot(&self, place: Place) -> Option<Op> {
-        let Place::Memory { base: base @ (Register::FramePointer | Register::StackPointer), index: None, offset } = place else {
+        let Place::Memory {
+            base: base @ (Register::FramePointer | Register::StackPointer),
+            index: None,
+            offset,
+        } = place
+        else {
             return None;
         };
         Some(Op { x: offset as u32, ..self.on(base) })

@@ -1,15 +1,20 @@
 //! `malloc` and its family, and the functions on plain memory.
 
-use super::process::NO_MEMORY;
+use super::process::{INVALID, NO_MEMORY};
 use super::{Call, Done, Function};
 use crate::c::cells::{Cell, Pointer};
 use crate::c::fault::{Fault, Use};
+use crate::c::objects::Kind;
+
+const MAP_ANONYMOUS: u32 = 0x20;
 
 pub const FUNCTIONS: &[(&str, Function)] = &[
     ("malloc", malloc),
     ("calloc", calloc),
     ("realloc", realloc),
     ("free", free),
+    ("mmap", mmap),
+    ("munmap", munmap),
     ("memcpy", memmove),
     ("memmove", memmove),
     ("memset", memset),
@@ -47,6 +52,30 @@ fn free(call: &mut Call) -> Done {
         call.state.release(tag);
     }
     Ok(().into())
+}
+
+/// Only fresh memory can be mapped, and it may always be read and written.
+fn mmap(call: &mut Call) -> Done {
+    let (_, size, _, flags) = (call.word()?, call.word()?, call.word()?, call.word()?);
+    let is_valid = size > 0 && flags & MAP_ANONYMOUS != 0;
+    let block = if is_valid { call.state.supply(Kind::Mapping, size) } else { Pointer::NULL };
+    if block.is_null() {
+        call.set_errno(if is_valid { NO_MEMORY } else { INVALID });
+        return Ok((-1).into());
+    }
+    Ok(block.into())
+}
+
+fn munmap(call: &mut Call) -> Done {
+    let (block, size) = (call.pointer()?, call.word()?);
+    let object = call.state.c().objects[block.tag];
+    if object.kind == Kind::Mapping
+        && object.ended.is_none()
+        && (object.start, object.size) == (block.address, size)
+    {
+        call.state.release(block.tag);
+    }
+    Ok(0.into())
 }
 
 fn memmove(call: &mut Call) -> Done {

@@ -30,6 +30,7 @@ pub const FUNCTIONS: &[(&str, Function)] = &[
     ("_exit", exit),
     ("_Exit", exit),
     ("abort", |call| Err(call.state.stop(Fault::Abort(None)).into())),
+    ("__fox_no_label", |call| Err(call.state.stop(Fault::NoLabel).into())),
     ("__assert_fail", assertion),
     ("__errno_location", |call| Ok(call.errno().into())),
     ("strerror", strerror),

@@ -63,6 +63,9 @@ impl State<'_> {
                 )
                 .into(),
             Fault::Jump(address) => self.report_jump(address).into(),
+            Fault::NoLabel => self
+                .error("invalid-instruction", "this goes to what is no label of its function")
+                .into(),
             Fault::Instruction => self
                 .error("invalid-instruction", "the program has jumped to what is not its own code")
                 .into(),
@@ -175,6 +178,7 @@ impl State<'_> {
             (_, Some(named)) => format!("`{}`", named.name),
             (Kind::Grown(_), _) => format!("the memory that `alloca` gave `{function}`"),
             (Kind::UnnamedArguments, _) => format!("the unnamed arguments of `{function}`"),
+            (Kind::Mapping, _) => format!("a mapping of {}", self.amount(object.size)),
             (Kind::Stream, _) => "a stream".into(),
             (Kind::Errno, _) => "`errno`".into(),
             (Kind::Argv, _) => "`argv`".into(),
@@ -202,7 +206,7 @@ impl State<'_> {
         };
         let Some(ended) = object.ended else { return diagnostic };
         let text = match object.kind {
-            Kind::Heap => "it was freed here".into(),
+            Kind::Heap | Kind::Mapping => "it was freed here".into(),
             Kind::Stream => "it was closed here".into(),
             _ if self.ended_by_return(object) => {
                 format!("it died here, when `{function}` returned")

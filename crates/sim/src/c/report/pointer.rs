@@ -37,7 +37,7 @@ impl State<'_> {
         };
         let (it, function) = (self.describe(object), &self.routine_of(object.made).name);
         let (error, mark) = match (object.ended, object.kind) {
-            (Some(_), Kind::Heap) => (
+            (Some(_), Kind::Heap | Kind::Mapping) => (
                 self.error("use-after-free", format!("{who} {does} {it} that has been freed")),
                 "freed".into(),
             ),

@@ -1,0 +1,161 @@
+//! C through the command line: files, headers, streams, refusals and views.
+
+use crate::on_source;
+use crate::support::{Run, folder_with, fox, fox_in};
+
+const ARGUMENTS: &str = "#include <stdio.h>
+    #include \"lib/count.h\"
+    int main(int argc, char **argv) {
+        for (int i = 1; argv[i]; i++) printf(\"%s,\", argv[i]);
+        return count(argc) + total;
+    }";
+
+#[test]
+fn files_are_linked_until_the_arguments_start() {
+    let folder = folder_with(&[
+        ("main.c", ARGUMENTS),
+        ("lib/count.h", "#pragma once\nextern int total;\nint count(int);\nstatic int own = 1;\n"),
+        (
+            "lib/count.c",
+            "#include \"count.h\"\nint total = START;\nint count(int n) { return n * own; }",
+        ),
+    ]);
+    let run = fox_in(&folder, &["run", "main.c", "lib/count.c", "-DSTART=10", "one", "b.c"]);
+    assert_eq!((run.status, run.output.as_str()), (Some(13), "one,b.c,"));
+    assert_eq!(
+        fox_in(&folder, &["run", "-D", "START", "main.c", "lib/count.c", "--", "c.c", "-x"]).output,
+        "c.c,-x,"
+    );
+
+    assert!(fox_in(&folder, &["run", "main.c"]).fails().contains("`count` is defined neither"));
+    assert!(
+        fox_in(&folder, &["run", "main.c", "main.c"]).fails().contains("`main` is defined twice")
+    );
+    assert!(
+        fox_in(&folder, &["run", "-DSTART", "lib/count.c"]).fails().contains("no function `main`")
+    );
+    fox_in(&folder, &["check", "main.c"]).succeeds();
+    assert!(fox_in(&folder, &["asm", "main.c"]).succeeds().contains("call count"));
+}
+
+#[test]
+fn include_reaches_only_the_programs_own_folders() {
+    let folder =
+        folder_with(&[("secret.h", "int secret;"), ("student/link.c", "#include \"link.h\"")]);
+    let secret = folder.path().join("secret.h");
+    std::os::unix::fs::symlink(&secret, folder.path().join("student/link.h")).unwrap();
+    assert!(fox_in(&folder, &["check", "student/link.c"]).fails().contains("not found"));
+    for name in ["../secret.h", secret.to_str().unwrap()] {
+        std::fs::write(folder.path().join("student/main.c"), format!("#include \"{name}\""))
+            .unwrap();
+        assert!(fox_in(&folder, &["asm", "-E", "student/main.c"]).fails().contains("not found"));
+        assert_eq!(
+            fox_in(&folder, &["asm", "-E", "student/main.c", "-I."]).succeeds().trim(),
+            "int secret;"
+        );
+    }
+}
+
+#[test]
+fn files_exist_only_in_memory() {
+    let source = "#include <stdio.h>
+        int main(void) {
+            char word[9];
+            FILE *in = fopen(\"data.txt\", \"r+\"), *out = fopen(\"made.txt\", \"w\");
+            if (!in) return perror(\"data.txt\"), 2;
+            fscanf(in, \"%8s\", word);
+            fputs(\"changed\", in);
+            fputs(word, out);
+            for (int c; (c = getchar()) != EOF;) putchar(c);
+            puts(word);
+        }";
+    let folder = folder_with(&[("main.c", source), ("data.txt", "host"), ("other.txt", "other")]);
+    let run = fox_in(&folder, &["run", "main.c"]);
+    assert_eq!(
+        (run.status, run.errors.as_str()),
+        (Some(2), "data.txt: No such file or directory\n")
+    );
+    assert_eq!(
+        fox_in(&folder, &["run", "main.c", "--file", "data.txt=other.txt"]).succeeds(),
+        "other\n"
+    );
+    let given = Run::of(
+        fox().current_dir(&folder).args(["run", "main.c", "--file", "data.txt"]),
+        b"typed ",
+    );
+    assert_eq!(given.succeeds(), "typed host\n");
+    assert_eq!(std::fs::read_to_string(folder.path().join("data.txt")).unwrap(), "host");
+    assert!(!folder.path().join("made.txt").exists());
+}
+
+#[test]
+fn a_file_may_be_saved_in_any_usual_way() {
+    let source = "\u{feff}#include <stdio.h>\r\n#define TWO \\\r\n\t2\r\nint main(void) { printf(\"é%d\", TWO); }";
+    assert_eq!(on_source("run", source, &[]).succeeds(), "é2");
+}
+
+#[test]
+fn limits_are_met_with_a_message() {
+    let sum = |terms| format!("int main(void) {{ int n = 0; return n{}; }}", "+n".repeat(terms));
+    on_source("run", &sum(5000), &[]).succeeds();
+    assert!(on_source("run", &sum(50_000), &[]).fails().contains("more than 20000 operators"));
+    let nested = format!("int n = {}1{};", "(".repeat(5000), ")".repeat(5000));
+    assert!(on_source("check", &nested, &[]).fails().contains("nest"));
+    assert!(
+        on_source("run", "int main(void) { for (;;); }", &["--max-steps", "1000"])
+            .fails()
+            .contains("1000 steps")
+    );
+    let greedy = "#include <stdlib.h>\nvoid **last;
+        int main(void) { for (void **new; (new = malloc(1000)); last = new) *new = last; return 7; }";
+    assert_eq!(on_source("run", greedy, &["--max-memory", "4M"]).status, Some(7));
+    let huge = "char a[100 << 20], b[100 << 20]; int main(void) { return a[0] + b[0]; }";
+    assert!(on_source("run", huge, &[]).fails().contains("globals"));
+}
+
+#[test]
+fn what_people_read() {
+    const MACRO: &str = "#include <stdio.h>\n#define SAY(list) if (printf list < 0) return 1\n";
+    const TYPES: &str = "#include <stdlib.h>
+struct item { char name[6]; unsigned done : 1; double cost; struct item *next; };
+enum { IDLE, BUSY } state = BUSY;
+struct item *add(struct item *next, short sizes[2]) {
+    struct item *new = malloc(sizeof *new);
+    *new = (struct item){\"tea\", 1, 2.5, next};
+    return new;
+}
+int main(void) {
+    short sizes[2] = {3, -4};
+    struct item *first = add(NULL, sizes), *second = add(first, sizes);
+    free(first);
+    second = NULL;
+}";
+    let say = format!("{MACRO}int main(void) {{\n    SAY((\"%d\", EOF));\n}}");
+    let cases: [(&str, &str, &[&str]); 12] = [
+        ("asm", &say, &["-E"]),
+        ("asm", &say, &[]),
+        ("trace", &say, &["--at", "line"]),
+        ("check", &format!("{MACRO}int main(void) {{ SAY(\"%d\", 1); }}"), &[]),
+        ("check", "#define HALF(x) (x / two)\nint f(int n) { return HALF(n) }", &[]),
+        ("check", "#define HALF(x) (x / two)\nint f(int n) { return HALF(n); }", &[]),
+        ("check", "#include <pthread.h>", &[]),
+        ("check", "_Complex double z; void f(void) { __asm__(\"nop\"); }", &[]),
+        ("run", "int prinft(const char *, ...); int main(void) { prinft(\"\"); }", &[]),
+        ("run", "#include <assert.h>\nint main(int argc, char **argv) { assert(argc > 1); }", &[]),
+        (
+            "run",
+            "int main(void) {\n    double d = 1;\n}\nlong long n(void) { return 1; }",
+            &["--machine", "sm213"],
+        ),
+        ("trace", TYPES, &["--at", "return", "--unfold"]),
+    ];
+    let transcript = cases.map(|(command, source, options)| {
+        let Run { status, output, errors } = on_source(command, source, options);
+        format!(
+            "$ fox {command} {}\n{output}{errors}status {}\n",
+            options.join(" "),
+            status.unwrap()
+        )
+    });
+    insta::assert_snapshot!("commands", transcript.join("\n"), "");
+}

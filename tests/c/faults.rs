@@ -1,0 +1,149 @@
+//! Each file in `faults/` holds programs with one kind of fault. In each, `«wrong|right»` marks
+//! where it differs from its correct twin.
+
+use std::path::Path;
+
+use crate::{MACHINES, on_source};
+
+const HEADERS: [&str; 4] = ["stdarg", "stdio", "stdlib", "string"];
+
+struct Case {
+    name: String,
+    wrong: String,
+    right: String,
+}
+
+fn cases(kind: &str) -> Vec<Case> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/c/faults/{kind}.txt"));
+    let text = format!("\n{}", std::fs::read_to_string(path).unwrap());
+    let headers = HEADERS.map(|name| format!("#include <{name}.h>\n")).concat();
+    let cases = text.split("\n== ").skip(1).map(|case| {
+        let (name, source) = case.split_once('\n').unwrap();
+        let side =
+            |side: usize| {
+                let pieces = source.split(['«', '»']).enumerate();
+                let pieces = pieces.map(|(at, piece)| {
+                    if at % 2 == 0 { piece } else { piece.split('|').nth(side).unwrap() }
+                });
+                headers.clone() + &pieces.collect::<String>() + "\n"
+            };
+        Case { name: name.into(), wrong: side(0), right: side(1) }
+    });
+    cases.collect()
+}
+
+/// The reports on IA-32 are read in a snapshot. Everywhere else, they must be of the same kind.
+fn check(kind: &str) {
+    let (severity, status) = if kind == "leak" { ("warning", 0) } else { ("error", 1) };
+    let mut reports = String::new();
+    for Case { name, wrong, right } in cases(kind) {
+        for (machine, level) in
+            MACHINES.into_iter().flat_map(|machine| [(machine, "-O0"), (machine, "-O1")])
+        {
+            let options = ["--machine", machine, level];
+            let (faulty, twin) =
+                (on_source("run", &wrong, &options), on_source("run", &right, &options));
+            let findings: Vec<_> =
+                faulty.errors.lines().filter(|line| line.contains("]: ")).collect();
+            assert!(
+                matches!(findings[..], [only] if only.starts_with(&format!("{severity}[{kind}]: "))),
+                "{name}, {options:?}:\n{}",
+                faulty.errors
+            );
+            assert_eq!(faulty.status, Some(status), "{name}, {options:?}");
+            assert_eq!(
+                (twin.status, twin.errors.as_str()),
+                (Some(0), ""),
+                "the twin of {name}, {options:?}"
+            );
+            if (machine, level) == ("ia32", "-O0") {
+                reports += &format!("== {name}\n{}", faulty.errors);
+            }
+        }
+    }
+    insta::assert_snapshot!(kind, reports, "");
+}
+
+macro_rules! kinds {
+    ($($name:ident)*) => {$(
+        #[test]
+        fn $name() {
+            check(&stringify!($name).replace('_', "-"));
+        }
+    )*};
+}
+
+kinds! {
+    dangling_pointer uninitialised out_of_bounds null_pointer use_after_free double_free
+    invalid_free stack_overflow division_by_zero invalid_address invalid_instruction leak
+}
+
+#[test]
+fn going_on_does_what_the_machine_would() {
+    let source = "#include <stdio.h>
+        int main(void) {
+            int neighbour = 1, cells[2];
+            for (int turn = 0; turn < 3; turn++) cells[2] = 7;
+            printf(\"%d\\n\", neighbour);
+            return 3;
+        }";
+    let run = on_source("run", source, &["--keep-going"]);
+    assert_eq!((run.status, run.output.as_str()), (Some(3), "7\n"));
+    assert_eq!(run.errors.matches("error[out-of-bounds]").count(), 1, "{}", run.errors);
+}
+
+#[test]
+fn going_on_ends_where_the_return_address_was_overwritten() {
+    let source = "void smash(void) { int cells[1]; cells[2] = 12345; } int main(void) { smash(); }";
+    let run = on_source("run", source, &["--keep-going"]);
+    run.fails();
+    assert!(
+        run.errors.contains("error[invalid-instruction]: `smash` returns to 0x3039"),
+        "{}",
+        run.errors
+    );
+}
+
+#[test]
+fn a_leak_fails_only_a_strict_run() {
+    let source = "#include <stdlib.h>\nint main(void) { void *p = malloc(1); return 5; }";
+    assert_eq!(on_source("run", source, &[]).status, Some(5));
+    assert_eq!(on_source("run", source, &["--strict"]).status, Some(1));
+}
+
+#[test]
+fn faults_of_the_wide_types() {
+    for (body, kind) in [
+        ("double d; return d * 2 > 1;", "uninitialised"),
+        ("long long n; return n * 3 > 1;", "uninitialised"),
+        ("long long n = 1; return 5 / (n - 1);", "division-by-zero"),
+        ("int n = -2147483647 - 1, by = -1; return n / by;", "division-by-zero"),
+        ("float f[1] = {0}; return *(double *) f;", "out-of-bounds"),
+    ] {
+        let run = on_source("run", &format!("int main(void) {{ {body} }}"), &[]);
+        assert!(run.fails().starts_with(&format!("error[{kind}]")), "{body}\n{}", run.errors);
+    }
+}
+
+#[test]
+fn what_only_looks_like_a_fault() {
+    let source = "#include <stdint.h>
+        #include <stdlib.h>
+        struct open { int count, items[1]; };
+        struct link { int key; struct link *next; } *aligned;
+        void copy(char *to, const char *from, int size) { while (size--) *to++ = *from++; }
+        int main(void) {
+            struct open *open = malloc(sizeof *open + 2 * sizeof(int));
+            open->items[2] = 0;
+            int cells[2] = {0, 0}, *end = &cells[2], *from_one = cells - 1, unset, copied = unset;
+            struct link link = {0, &link}, twin, *outer = (struct link *) ((char *) &link.next - 4);
+            copy((char *) &twin, (char *) &link, sizeof link);
+            uintptr_t both = (uintptr_t) open ^ (uintptr_t) cells;
+            aligned = (struct link *) (((uintptr_t) calloc(1, 64) + 15) & ~(uintptr_t) 15);
+            int sum = end[-1] + from_one[1] + twin.next->key + outer->key + aligned->key + (copied & 0);
+            free((void *) (both ^ (uintptr_t) cells));
+            return sum;
+        }";
+    let run = on_source("run", source, &[]);
+    assert_eq!((run.status, run.errors.as_str()), (Some(0), ""));
+}
