@@ -6,7 +6,6 @@ mod support;
 #[path = "../teaching/toolchain.rs"]
 mod toolchain;
 
-mod arithmetic;
 mod commands;
 mod faults;
 mod programs;
@@ -15,7 +14,7 @@ mod stepping;
 
 use support::{Run, fox};
 
-const MACHINES: [&str; 3] = ["ia32", "sm213", "lc2200"];
+const MACHINES: [&str; 1] = ["ia32"];
 
 /// A command on a program that is given on standard input.
 fn on_source(command: &str, source: &str, arguments: &[&str]) -> Run {

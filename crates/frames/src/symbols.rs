@@ -103,10 +103,11 @@ pub enum Mark {
     },
     /// The operand is a variable whose block has been entered.
     Unset(VariableId),
-    /// The operand is a variable whose block has been left.
+    /// The operand is a variable that may hold pointers, and whose block is being left.
+    Drops(VariableId),
+    /// The object in this holder belongs to a block that is being left.
     Dies {
-        variable: VariableId,
-        holder: Option<u32>,
+        holder: u32,
     },
     /// `Result` points into the operand, which is a variable.
     PointsTo {

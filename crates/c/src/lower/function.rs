@@ -116,8 +116,11 @@ impl Lowerer<'_> {
         let block = &self.body.blocks[id.0];
         for &local in &block.locals {
             let (variable, holder) = self.homes[local.0];
-            if holder.is_some() || self.body.locals[local.0].holds_pointer {
-                self.mark(Mark::Dies { variable, holder }, Operand::Variable(variable));
+            if self.body.locals[local.0].holds_pointer {
+                self.mark(Mark::Drops(variable), Operand::Variable(variable));
+            }
+            if let Some(holder) = holder {
+                self.mark(Mark::Dies { holder }, RESULT);
             }
         }
         if let Some(saved) = block.saved_stack {

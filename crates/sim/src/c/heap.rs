@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use fox_frames::operation::Register;
+
 use super::cells::{Cell, Pointer};
 use super::fault::{Fault, Stopped};
 use super::memory::Region;
@@ -160,7 +162,11 @@ impl State<'_> {
                 self.in_machine(self.ram.stack_end()),
             );
             roots.extend(self.pointees(low, end.saturating_sub(low)));
-            roots.extend(c.registers.iter().filter_map(|&cell| self.pointee((0, cell))));
+            let live = self.executable.note(self.core.processor.instruction).live;
+            let spent = Register::WORKING.into_iter().filter(|&it| c.calling.is_some() || !live.contains(it));
+            let mut cells = c.registers;
+            spent.for_each(|it| cells[usize::from(self.executable.register(it).0)] = Cell::SET);
+            roots.extend(cells.into_iter().filter_map(|cell| self.pointee((0, cell))));
         }
         let mut is_reached = vec![false; c.objects.count()];
         self.reach_from(roots, &mut is_reached);

@@ -52,9 +52,8 @@ impl State<'_> {
                     return Err(self.stop(Fault::StackOverflow));
                 }
             }
-            Mark::Dies { holder, .. } => {
-                holder.into_iter().for_each(|holder| self.c_mut().objects.replace(holder, 0, here))
-            }
+            Mark::Drops(_) => {}
+            Mark::Dies { holder } => self.c_mut().objects.replace(holder, 0, here),
             Mark::PointsTo { variable, holder } => {
                 let (offset, size) =
                     named(variable).map_or((0, 0), |named| (named.offset, named.size));

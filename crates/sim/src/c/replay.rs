@@ -233,7 +233,7 @@ impl<'a> State<'a> {
         };
         match (item.action, &self.line_of(at).operation) {
             _ if routine.hidden => Vec::new(),
-            (Action::Mark(Mark::Dies { variable, .. }, place), _) => {
+            (Action::Mark(Mark::Drops(variable), place), _) => {
                 held(variable, place, Cause::BlockEnded).collect()
             }
             (Action::Mark(Mark::Leave { .. }, _), _) => {

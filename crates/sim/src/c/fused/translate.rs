@@ -338,10 +338,10 @@ impl Translation<'_> {
             {
                 return None;
             }
-            Mark::Leave { holders: 0 } | Mark::Dies { holder: None, .. } => return Some(()),
+            Mark::Leave { holders: 0 } | Mark::Drops(_) => return Some(()),
             Mark::Enter { holders } => (Fusion::enter, with(holders)),
             Mark::Leave { holders } => (Fusion::leave, with(holders)),
-            Mark::Dies { holder: Some(holder), .. } => (Fusion::dies, with(holder)),
+            Mark::Dies { holder } => (Fusion::dies, with(holder)),
             Mark::Unset(_) if let Some(register) = register => (Fusion::unset_register, register),
             Mark::Unset(variable) => {
                 let y = self.tables.variable(item.routine, variable)?.size.div_ceil(WORD_BYTES);
