@@ -14,6 +14,8 @@ use crate::tree::Program;
 
 /// How many tokens of an expansion a message quotes, and how many are searched for its definition.
 const QUOTED_TOKENS: usize = 40;
+/// A longer span is left as it is, or a long sum would take quadratic time.
+const BALANCED_TOKENS: usize = 100;
 /// The most operators and `else`s that may hang on one another, since each is a level of recursion.
 const LONGEST_CHAIN: usize = 20_000;
 
@@ -99,14 +101,41 @@ impl<'a> Spans<'a> {
         };
         let first = (span.lo as usize / 2).min(end);
         let last = (span.hi.saturating_sub(1) as usize / 2).clamp(first, end);
+        let (first, last) =
+            if span.is_empty() { (first, last) } else { self.balanced(first, last) };
         let (head, tail) = (self.source.tokens[first], self.source.tokens[last]);
-        if !head.expansion.is_dummy() && head.expansion == tail.expansion {
+        if !span.is_empty() && !head.expansion.is_dummy() && head.expansion == tail.expansion {
             return self.expansion(first, last, sources);
         }
         let (head, tail) = (self.written(head), self.written(tail));
         let (head, tail) = (self.source.locate(head), self.source.locate(tail));
         let is_after = span.is_empty() && span.lo % 2 == 1;
         Span { start: if is_after { head.end } else { head.start }, end: tail.end.max(head.end) }
+    }
+
+    /// The parser's spans leave out the parentheses around a first or a last operand.
+    fn balanced(&self, mut first: usize, mut last: usize) -> (usize, usize) {
+        let tokens = &self.source.tokens;
+        if last == first || last - first > BALANCED_TOKENS {
+            return (first, last);
+        }
+        let mut open = 0;
+        for token in &tokens[first..=last] {
+            match token.punct() {
+                Some(Punct::LParen) => open += 1,
+                Some(Punct::RParen) if open > 0 => open -= 1,
+                Some(Punct::RParen) if first > 0 && tokens[first - 1].is(Punct::LParen) => {
+                    first -= 1
+                }
+                _ => {}
+            }
+        }
+        last += tokens[last + 1..]
+            .iter()
+            .take(open)
+            .take_while(|token| token.is(Punct::RParen))
+            .count();
+        (first, last)
     }
 
     fn expansion(&mut self, first: usize, last: usize, sources: &mut Sources) -> Span {
@@ -138,7 +167,7 @@ impl<'a> Spans<'a> {
             false => None,
         };
         let used = used.unwrap_or(source.locate(whole));
-        let span = if is_all_argument || spelled.is_none() && tokens.len() == 1 {
+        let span = if is_all_argument || spelled.is_none() {
             used
         } else {
             let mut text = String::new();

@@ -356,7 +356,7 @@ impl Unit<'_> {
             false => (self.shape(of_type, span)?, self.shown(of_type)),
         };
         let name =
-            Some(self.name(id)).filter(|name| !name.is_empty()).unwrap_or("(unnamed)").into();
+            Some(self.name(id)).filter(|name| !name.is_empty()).unwrap_or("(literal)").into();
         let holds_pointer = self.pointee(of_type).is_some() || matches!(shape, Shape::Block { .. });
         self.scope.body.locals.push(Local {
             name,

@@ -163,7 +163,9 @@ impl State<'_> {
             );
             roots.extend(self.pointees(low, end.saturating_sub(low)));
             let live = self.executable.note(self.core.processor.instruction).live;
-            let spent = Register::WORKING.into_iter().filter(|&it| c.calling.is_some() || !live.contains(it));
+            let spent = Register::WORKING
+                .into_iter()
+                .filter(|&it| c.calling.is_some() || !live.contains(it));
             let mut cells = c.registers;
             spent.for_each(|it| cells[usize::from(self.executable.register(it).0)] = Cell::SET);
             roots.extend(cells.into_iter().filter_map(|cell| self.pointee((0, cell))));

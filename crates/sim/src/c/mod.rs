@@ -14,6 +14,7 @@ mod library;
 mod marks;
 mod memory;
 mod objects;
+mod origin;
 mod plan;
 mod replay;
 mod report;

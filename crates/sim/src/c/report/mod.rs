@@ -96,7 +96,9 @@ impl State<'_> {
             }
         };
         diagnostic.notes.extend(self.call_chain_in_words());
-        diagnostic.notes.extend(self.picture(focus.as_ref()));
+        if !matches!(fault, Fault::StackOverflow) {
+            diagnostic.notes.extend(self.picture(focus.as_ref()));
+        }
         (diagnostic, focus.map(|(address, _)| address))
     }
 

@@ -12,7 +12,8 @@ use crate::state::State;
 
 impl State<'_> {
     pub(super) fn report_access(&self, at: Pointer, size: u32, writes: bool) -> Draft {
-        let (who, does, address) = (self.subject(), verb(writes), at.address);
+        let (who, does, address) =
+            (self.subject(), if writes { "writes to" } else { "reads" }, at.address);
         let object = match self.region(at) {
             Region::Object(tag) => &self.c().objects[tag],
             Region::DeadStack => {

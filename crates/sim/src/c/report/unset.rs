@@ -6,8 +6,8 @@ use fox_frames::symbols::Mark;
 
 use super::Draft;
 use crate::c::fault::Use;
+use crate::c::origin::{FirstRead, Writer};
 use crate::c::plan::{Action, Position};
-use crate::c::replay::{FirstRead, Writer};
 use crate::state::State;
 
 impl State<'_> {
@@ -23,18 +23,19 @@ impl State<'_> {
             }
             _ => None,
         };
-        let spelled = read.as_ref().filter(|read| {
-            !self.routine_of(read.at).hidden && self.line_of(read.at).note.part.is_none()
-        });
-        let spelled = spelled
-            .filter(|_| !matches!(used, Use::Memory(_)))
-            .and_then(|read| self.quote(self.span_of(read.at)));
+        let spelling = |at: Position| {
+            let is_own = !self.routine_of(at).hidden && self.line_of(at).note.part.is_none();
+            self.quote(self.span_of(at)).filter(|_| is_own && !matches!(used, Use::Memory(_)))
+        };
+        let last = read.as_ref().and_then(|read| spelling(read.last_at));
+        let read = read.filter(|read| read.is_whole);
+        let spelled = read.as_ref().map_or(last.clone(), |read| spelling(read.at));
         let named =
-            read.as_ref().and_then(|read| read.name.as_ref()).map(|name| format!("`{name}`"));
+            read.as_ref().map_or(last, |read| read.name.as_ref().map(|name| format!("`{name}`")));
         let (what, place, remark) = match (variable, self.item(origin).action) {
             (Some(variable), _) => {
                 let name = format!("`{}`", variable.name);
-                let part = named.filter(|part| part.contains(&variable.name));
+                let part = named.filter(|part| read.is_none() || part.contains(&variable.name));
                 (
                     part.unwrap_or(name.clone()),
                     variable.span,
@@ -78,7 +79,7 @@ impl State<'_> {
         if sources.place(self.span_of(read.at)) != sources.place(self.here())
             && !self.routine_of(read.at).hidden
         {
-            diagnostic = diagnostic.related(self.span_of(read.at), "it was copied here");
+            diagnostic = diagnostic.related(self.span_of(read.at), "it was first read here");
         }
         diagnostic.notes.extend(read.writer.and_then(|writer| self.leftover(&read, writer)));
         if matches!(used, Use::Memory(_))

@@ -241,7 +241,13 @@ impl State<'_> {
         let name = binding.variable.and_then(|it| {
             self.name_in_variable(activation, it, activation.address(binding), address)
         });
+        let routine_id = self.executable.site(activation.instruction).routine;
+        let named = binding.variable.and_then(|it| self.tables().variable(routine_id, it));
+        let is_padding = named.is_some_and(|it| {
+            (address - activation.address(binding)).wrapping_sub(it.offset) >= it.size
+        });
         Some(match (name, &binding.receiver) {
+            _ if is_padding => format!("only padding, beside `{}`,", binding.name),
             (Some(name), _) => format!("`{name}` of `{}`", routine.name),
             (None, Some(receiver)) => format!("an argument of `{receiver}`"),
             (None, None) if binding.role == Use::Temporary => {

@@ -231,7 +231,13 @@ impl<'a> State<'a> {
 
     pub(super) fn show_word(&self, word: u32, cell: Cell) -> String {
         match cell {
-            Cell::SET => (word as i32).to_string(),
+            Cell::SET
+                if word < self.ram.stack_start
+                    || word >= self.ram.stack_end()
+                    || !self.c_target().wide =>
+            {
+                (word as i32).to_string()
+            }
             Cell { unset: 0, .. } => format!("{word:#x}"),
             _ => EMPTY.into(),
         }
