@@ -4,8 +4,8 @@ use std::io;
 
 use fox_frames::operation::Operation;
 use fox_frames::procedure::VariableId;
-use fox_frames::routine::{Home, Place, Role};
-use fox_frames::symbols::Mark;
+use fox_frames::routine::{Place, Resident};
+use fox_frames::symbols::{Mark, TypeKind};
 use rustc_hash::FxHashMap;
 
 use super::execute::Observer;
@@ -115,8 +115,9 @@ impl<'a> State<'a> {
                 let in_frame = bindings.filter_map(|binding| {
                     Some((binding.variable?, self.place_at(running.address(binding))))
                 });
-                let in_registers =
-                    routine.residents.iter().map(|it| (it.variable, Place::Register(it.register)));
+                let in_registers = self
+                    .pointers_in_registers(item.routine)
+                    .map(|it| (it.variable, Place::Register(it.register)));
                 let mut all: Vec<_> = in_frame.chain(in_registers).collect();
                 // Of two that hold the same pointer, the one that was declared first is named.
                 all.sort_by_key(|&(variable, _)| std::cmp::Reverse(variable.0));
@@ -129,14 +130,15 @@ impl<'a> State<'a> {
             {
                 let (tag, address) =
                     (self.operand(to, WORD_BYTES).1.object(), self.locate(to).0.address);
-                let is_own = |role| matches!(role, Role::Local | Role::Argument);
                 let holder = match to {
                     _ if tag == 0 => None,
                     Place::Register(register) => {
-                        let mut variables = routine.variables.iter().filter(|it| is_own(it.role));
-                        variables
-                            .find(|it| it.home == Home::Register(register))
-                            .map(|it| Some(it.name.clone()))
+                        let mut sharers =
+                            routine.residents.iter().filter(|it| it.register == register);
+                        let named = sharers
+                            .next()
+                            .and_then(|it| self.tables().variable(item.routine, it.variable));
+                        named.map(|named| sharers.next().is_none().then(|| named.name.clone()))
                     }
                     _ if self.c().heap.tag_at(address).is_some() => Some(None),
                     _ if self.in_ram(address) >= self.ram.stack_start && !self.is_in_object(to) => {
@@ -150,6 +152,20 @@ impl<'a> State<'a> {
             }
             _ => Vec::new(),
         }
+    }
+
+    pub(super) fn pointers_in_registers(
+        &self,
+        routine: u32,
+    ) -> impl Iterator<Item = &'a Resident> + use<'a> {
+        let (tables, residents) =
+            (self.tables(), &self.executable.image.program.routines[routine as usize].residents);
+        residents.iter().filter(move |resident| {
+            let named = tables.variable(routine, resident.variable);
+            named.is_some_and(|named| {
+                matches!(tables.symbols[named.of_type].kind, TypeKind::Pointer)
+            })
+        })
     }
 
     fn is_in_object(&self, place: Place) -> bool {

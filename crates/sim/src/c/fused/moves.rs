@@ -33,6 +33,9 @@ pub struct Machine<'m> {
     flags: &'m mut Flags,
 }
 
+/// A word of memory, and its cell.
+type Word<'m> = (&'m mut [u8; 4], &'m mut Cell);
+
 struct Segment<'m> {
     start: u32,
     words: &'m mut [[u8; 4]],
@@ -55,7 +58,7 @@ impl<'m> Segment<'m> {
     }
 
     #[inline(always)]
-    fn at(&mut self, address: u32) -> Option<(&mut [u8; 4], &mut Cell)> {
+    fn at(&mut self, address: u32) -> Option<Word<'_>> {
         let position = self.position(address);
         Some((self.words.get_mut(position)?, self.cells.get_mut(position)?))
     }
@@ -366,7 +369,7 @@ impl<'m> Machine<'m> {
     }
 
     #[inline(always)]
-    fn memory(&mut self, address: u32) -> Option<(&mut [u8; 4], &mut Cell)> {
+    fn memory(&mut self, address: u32) -> Option<Word<'_>> {
         if address >= self.stack.start { self.stack.at(address) } else { self.low.at(address) }
     }
 
@@ -380,7 +383,7 @@ impl<'m> Machine<'m> {
 
     /// The word around the address in hand, and the bits of it that a narrow scalar there takes.
     #[inline(always)]
-    fn lane(&mut self, bits: u32) -> Option<((&mut [u8; 4], &mut Cell), u32, u32)> {
+    fn lane(&mut self, bits: u32) -> Option<(Word<'_>, u32, u32)> {
         let (shift, word) = (u8::BITS * (self.word % WORD_BYTES), self.word & !3);
         (shift + bits <= u32::BITS).then_some(())?;
         Some((self.memory(word)?, shift, ((1 << bits) - 1) << shift))
@@ -430,12 +433,12 @@ fn add_variable(objects: &mut Objects, tables: &Tables, slot: u32, at: Position)
 }
 
 #[inline(always)]
-fn read((word, cell): (&mut [u8; 4], &mut Cell)) -> (u32, Cell) {
+fn read((word, cell): Word<'_>) -> (u32, Cell) {
     (u32::from_le_bytes(*word), *cell)
 }
 
 #[inline(always)]
-fn write(place: (&mut [u8; 4], &mut Cell), (word, cell): (u32, Cell)) {
+fn write(place: Word<'_>, (word, cell): (u32, Cell)) {
     (*place.0, *place.1) = (word.to_le_bytes(), cell);
 }
 

@@ -22,6 +22,14 @@ struct Leak {
 
 impl State<'_> {
     pub(in crate::c) fn report_leaks(&self) -> Vec<Diagnostic> {
+        // A variable in a register is lost after its last use, though in C it still holds its block.
+        let routines =
+            self.activations().map(|each| self.executable.site(each.instruction).routine);
+        if self.executable.has_residents
+            && routines.flat_map(|it| self.pointers_in_registers(it)).next().is_some()
+        {
+            return Vec::new();
+        }
         let mut leaks = self.leaks();
         let unreported = leaks.split_off(leaks.len().min(MOST_REPORTS));
         let losses = self.trace_leaks(&leaks.iter().map(|leak| leak.first).collect::<Vec<_>>());
