@@ -76,7 +76,7 @@ impl<'a> Deck<'a> {
     pub fn html(&self) -> String {
         let slides: String = (0..self.count()).map(|position| self.section(position)).collect();
         let body = include_str!("deck.html").replace("{count}", &self.count().to_string());
-        let body = format!("<h1>{}</h1>\n<main>\n{slides}</main>\n{body}", escape(self.title()));
+        let body = format!("<main>\n<h1>{}</h1>\n{slides}</main>\n{body}", escape(self.title()));
         let (style, script) = (include_str!("deck.css"), include_str!("deck.js"));
         html::Page { title: self.title(), theme: self.options.theme, style, script, body: &body }
             .to_string()

@@ -113,7 +113,7 @@ impl Room {
             _ => size.used as usize + snapshot.unfinished.len() + 1,
         };
         self.heap_cells = self.heap_cells.max(cells);
-        if snapshot.event == Event::GcStart || snapshot.phase.is_some() {
+        if snapshot.phase.is_some() {
             self.compacted_cells = self.compacted_cells.max(size.live as usize);
         }
         let last = heap::label(snapshot, size.start + size.used * word_size(snapshot));
