@@ -176,6 +176,11 @@ impl<'a> Drawing<'a> {
             }));
         }
         self.objects(scene, &placed, &[], |scene, part| self.heading(scene, part));
+        // Every arrow enters left of the heading, wherever in the object it points.
+        for Node { object, row, start, .. } in &nodes {
+            let entry = Port::Channel(*row, top_of(plan.cell(*row, *start), 0.15));
+            wiring.arrive(extent(self.snapshot, object), entry);
+        }
         for (position, each) in placed.iter().enumerate() {
             let next = placed.get(position + 1).filter(|next| {
                 let target = match each.cell.content {
@@ -193,7 +198,7 @@ impl<'a> Drawing<'a> {
                     (each.area.centre().0, each.area.bottom()),
                 )),
             };
-            self.wire(wiring, each, Port::Channel(each.row, top_of(each.area, 0.15)), exit);
+            self.depart(wiring, &each.cell, exit);
         }
         nodes.len()
     }

@@ -73,7 +73,8 @@ impl<'a> Drawing<'a> {
         });
         for each in &placed {
             let port = |share| Port::Channel(each.row, top_of(each.area, share));
-            self.wire(wiring, each, port(0.3), Exit::By(port(0.7)));
+            wiring.arrive(each.cell.addresses.clone(), port(0.3));
+            self.depart(wiring, &each.cell, Exit::By(port(0.7)));
         }
         self.heap_pointer(scene, &placed);
         self.compacted(scene, wiring, &placed);
@@ -144,8 +145,7 @@ impl<'a> Drawing<'a> {
         }
     }
 
-    fn wire(&self, wiring: &mut Wiring, Placed { cell, .. }: &Placed, entry: Port, exit: Exit) {
-        wiring.arrive(cell.addresses.clone(), entry);
+    fn depart(&self, wiring: &mut Wiring, cell: &Cell, exit: Exit) {
         match cell.content {
             Content::Word(slot) if cell.object.is_some_and(|it| self.look(it).is_dead()) => {
                 wiring.leave_as(slot, exit, Kind::Dead);
