@@ -22,7 +22,7 @@ pub fn picture(snapshot: &Snapshot, lit: Vec<u32>, sources: &Sources, request: &
         ..Options::default()
     };
     let snapshot = &Snapshot { why: description(snapshot), focus: None, ..snapshot.clone() };
-    let (file, room) = (sources.first(), &Room::default());
+    let (file, room) = (snapshot.file_in(sources), &Room::default());
     Picture {
         snapshot,
         earlier: None,

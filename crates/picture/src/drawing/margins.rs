@@ -21,8 +21,6 @@ const ROLES: [(Colour, &str); 5] = [
     (Colour::Temporary, "temporary"),
     (Colour::SavedRegister, "saved register"),
 ];
-const LOOKS: [(Colour, Look); 3] =
-    [(Colour::Live, Look::Live), (Colour::Marked, Look::Marked), (Colour::Hatch, Look::Garbage)];
 
 /// What the margins leave.
 pub fn body(room: &Room, options: &Options) -> Area {
@@ -129,8 +127,10 @@ impl Drawing<'_> {
                 scene.rectangle(swatch, Paint { fill: Some(colour), ..edge })
             });
         }
-        let is_told = |look| !self.options.hide_garbage || look == Look::Marked;
-        for (_, look) in LOOKS.into_iter().filter(|&(it, look)| is_used(it) && is_told(look)) {
+        let is_told = |look: &&Look| {
+            !self.options.hide_garbage || ![Look::Live, Look::Garbage].contains(look)
+        };
+        for look in self.room.looks.iter().filter(is_told) {
             key(look.name(), &|scene, swatch| {
                 look.background(scene, swatch);
                 scene.rectangle(swatch, look.outline());

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use fox_sim::Event;
-use fox_sim::snapshot::{Liveness, PointerRole, Role, Slot, Snapshot};
+use fox_sim::snapshot::{PointerRole, Role, Slot, Snapshot};
 
-use super::{SMALL_TEXT, TEXT, heap, homes, word, word_size};
+use super::heap::look::Look;
+use super::{SMALL_TEXT, TEXT, heap, homes, rows, word, word_size};
 use crate::scene::{Colour, Font};
 
 /// A heap of up to this many words is drawn with each of its free cells.
@@ -39,9 +40,11 @@ pub struct Room {
     pub(super) graphs: [(usize, f32); 5],
     pub(super) registers: usize,
     pub(super) printed_lines: usize,
+    pub(super) has_macros: bool,
     pub(super) sentence_width: f32,
-    /// The colours that the legend explains.
+    /// What the legend explains.
     pub(super) colours: BTreeSet<Colour>,
+    pub(super) looks: BTreeSet<Look>,
 }
 
 impl Room {
@@ -53,6 +56,7 @@ impl Room {
         if snapshot.event == Event::Instruction {
             self.registers = self.registers.max(snapshot.registers.len());
         }
+        self.has_macros |= snapshot.expansion.is_some();
         let sentence = crate::scene::prose(&snapshot.why, Colour::Ink);
         self.sentence_width = self.sentence_width.max(crate::scene::width_of(&sentence, 1.));
     }
@@ -64,7 +68,11 @@ impl Room {
     }
 
     fn include_column(&mut self, snapshot: &Snapshot) {
-        let rows = snapshot.frames.iter().map(|frame| frame.slots.len().max(1)).sum::<usize>();
+        let rows = snapshot
+            .frames
+            .iter()
+            .map(|frame| rows::count(&frame.slots, word_size(snapshot)).max(1))
+            .sum::<usize>();
         self.stack_rows = self.stack_rows.max(rows);
         self.global_rows = self.global_rows.max(snapshot.globals.len());
         for frame in &snapshot.frames {
@@ -105,26 +113,32 @@ impl Room {
 
     fn include_heap(&mut self, snapshot: &Snapshot) {
         let size = snapshot.heap_size;
-        if size.used == 0 && snapshot.unfinished.is_empty() && size.words > SMALL_HEAP_WORDS {
-            return;
-        }
+        let is_empty = snapshot.heap.is_empty() && snapshot.unfinished.is_empty();
         let cells = match size.words {
+            _ if !heap::is_packed(snapshot) => {
+                let blocks = snapshot.heap.iter().map(|block| block.words.max(1) as usize + 1);
+                (blocks.sum::<usize>() + snapshot.heap_omitted).saturating_sub(1)
+            }
             ..=SMALL_HEAP_WORDS => size.words as usize,
+            _ if is_empty => 0,
             _ => size.used as usize + snapshot.unfinished.len() + 1,
         };
         self.heap_cells = self.heap_cells.max(cells);
         if snapshot.phase.is_some() {
             self.compacted_cells = self.compacted_cells.max(size.live as usize);
         }
-        let last = heap::label(snapshot, size.start + size.used * word_size(snapshot));
+        let end =
+            snapshot.heap.last().map_or(0, |last| last.address + last.words * word_size(snapshot));
+        let last = heap::label(snapshot, size.start + end);
         let mut width = Font::Mono.width(&last, SMALL_TEXT);
         for object in &snapshot.heap {
-            self.stride = common_divisor(self.stride, object.words as usize);
+            self.stride = common_divisor(
+                self.stride,
+                object.words as usize + usize::from(!heap::is_packed(snapshot)),
+            );
             let values = object.fields.iter().map(|slot| word::value(slot).width(TEXT));
             width = values.fold(width, f32::max);
-            self.colours.insert(Colour::Live);
-            self.colours.extend(object.marked.then_some(Colour::Marked));
-            self.colours.extend((object.state == Liveness::Garbage).then_some(Colour::Hatch));
+            self.looks.insert(Look::of(object));
         }
         self.cell_width = self.cell_width.max(width);
         for (width, (rows, cells)) in Room::GRAPH_WIDTHS.into_iter().zip(&mut self.graphs) {

@@ -2,14 +2,17 @@
 
 use std::ops::Range;
 
-use fox_sim::snapshot::{Frame, Slot};
+use fox_sim::snapshot::{Frame, Role, Slot};
 
-use super::{Drawing, counted};
+use super::{Drawing, counted, word_size};
 use crate::changes::frame_count;
 use crate::folding::Fold;
 
 /// The slots that a frame keeps while other frames are folded away.
 const SLOTS_OF_A_FOLDED_FRAME: usize = 11;
+
+/// Slots that lie further apart have more between them than alignment explains.
+const MOST_WORDS_APART: u32 = 4;
 
 pub enum Row<'a> {
     Slot(&'a Slot),
@@ -21,6 +24,13 @@ pub enum Row<'a> {
 pub struct Block<'a> {
     pub frame: Option<&'a Frame>,
     pub rows: Vec<Row<'a>>,
+}
+
+/// The rows that a frame takes if nothing is folded.
+pub fn count(slots: &[Slot], word: u32) -> usize {
+    let is_torn =
+        |pair: &&[Slot]| pair[0].address.abs_diff(pair[1].address) / word > MOST_WORDS_APART;
+    slots.len() + slots.windows(2).filter(is_torn).count()
 }
 
 impl<'a> Drawing<'a> {
@@ -72,11 +82,24 @@ impl<'a> Drawing<'a> {
             let ends = most.saturating_sub(1 + 2 * notable).max(2);
             Fold { first: ends.div_ceil(2), last: ends / 2, notable }
         };
-        let (mut rows, mut next) = (Vec::new(), 0);
+        let (mut rows, mut next) = (Vec::new(), 0_usize);
         for (position, slot) in fold.shown(slots, |slot| self.is_notable(slot)) {
-            if position > next {
-                let (a, b) = (slots[next].address, slots[position - 1].address);
-                rows.push(Row::Gap(counted(position - next, "more slot"), a.min(b)..a.max(b) + 1));
+            let before = next.checked_sub(1).map(|at| slots[at].address);
+            let apart =
+                before.map_or(0, |before| before.abs_diff(slot.address) / word_size(self.snapshot));
+            // Globals are listed, but a frame is one stretch of memory.
+            let is_torn = slot.role != Role::Global && apart > MOST_WORDS_APART;
+            if let Some(before) = before.filter(|_| position > next || is_torn) {
+                let count = if slot.role == Role::Global {
+                    position - next
+                } else {
+                    (apart as usize).saturating_sub(1)
+                };
+                let (low, high) = (before.min(slot.address), before.max(slot.address));
+                rows.push(Row::Gap(
+                    counted(count, "more slot"),
+                    low + word_size(self.snapshot)..high,
+                ));
             }
             rows.push(Row::Slot(slot));
             next = position + 1;

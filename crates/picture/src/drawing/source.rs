@@ -84,7 +84,10 @@ pub fn lines_within(room: f32) -> usize {
 /// Of the output and the registers.
 pub fn height_under(room: &Room, width: f32, has_source: bool) -> f32 {
     let printed = if has_source { room.printed_lines } else { 0 };
-    strip_height(printed) + strip_height(room.registers.div_ceil(registers_in_a_line(width)))
+    let macros = usize::from(has_source && room.has_macros);
+    strip_height(macros)
+        + strip_height(printed)
+        + strip_height(room.registers.div_ceil(registers_in_a_line(width)))
 }
 
 fn strip_height(lines: usize) -> f32 {
@@ -109,6 +112,10 @@ impl Drawing<'_> {
         let mut y = area.bottom();
         if self.options.source {
             self.listing(scene, area);
+            if self.room.has_macros {
+                self.expansion(scene, Area { y, height: strip_height(1), ..area });
+                y += strip_height(1);
+            }
             self.output(scene, Area { y, height: strip_height(self.room.printed_lines), ..area });
             y += strip_height(self.room.printed_lines);
         }
@@ -191,6 +198,21 @@ impl Drawing<'_> {
         for (position, row) in rows.iter().enumerate() {
             code(scene, row, (x, y + position as f32 * LINE_HEIGHT));
         }
+    }
+
+    fn expansion(&self, scene: &mut Scene, area: Area) {
+        let Some(expansion) =
+            self.snapshot.expansion.as_ref().filter(|_| self.snapshot.event != Event::End)
+        else {
+            return;
+        };
+        let panel = strip(scene, area, "Macro");
+        scene.rounded(panel, 5., Paint::fill(Colour::RunningLine));
+        let name = Font::MonoBold.run(&expansion.name, Colour::Ink).clipped(CODE, panel.width / 3.);
+        let verb = Font::Sans.run(" gives ", Colour::Muted);
+        let room = panel.width - 16. - name.width(CODE) - verb.width(CODE);
+        let text = Font::Mono.run(&expansion.text, Colour::Ink).clipped(CODE, room);
+        scene.text((panel.x + 8., panel.centre().1), Anchor::Start, CODE, [name, verb, text]);
     }
 
     fn output(&self, scene: &mut Scene, area: Area) {

@@ -25,12 +25,16 @@ pub enum Content<'a> {
     Word(&'a Slot),
     Folded,
     Free,
+    /// Between two of C's blocks: nothing, or this many that are folded away.
+    Space,
+    Blocks(usize),
 }
 
 /// An object's addresses in the machine.
 pub fn extent(snapshot: &Snapshot, object: &Object) -> Range<u32> {
     let start = super::origin(snapshot) + object.address;
-    start..start + object.words * word_size(snapshot)
+    // A block of no bytes still has an address of its own.
+    start..start + object.words.max(1) * word_size(snapshot)
 }
 
 impl<'a> Drawing<'a> {
@@ -83,6 +87,9 @@ impl<'a> Drawing<'a> {
         most: usize,
         is_whole: bool,
     ) -> Vec<Cell<'a>> {
+        if !super::is_packed(snapshot) {
+            return self.cells_of_blocks(snapshot, objects, most);
+        }
         let (size, word) = (snapshot.heap_size, word_size(snapshot));
         let other = |addresses: Range<u32>, content| {
             (!addresses.is_empty()).then_some(Cell { addresses, content, object: None })
@@ -115,6 +122,37 @@ impl<'a> Drawing<'a> {
             reached..end,
             if is_small { word } else { end.saturating_sub(reached).max(1) },
         ));
+        cells
+    }
+
+    fn cells_of_blocks(
+        &self,
+        snapshot: &'a Snapshot,
+        blocks: impl Iterator<Item = &'a Object>,
+        most: usize,
+    ) -> Vec<Cell<'a>> {
+        let (mut cells, mut next, mut reached) = (Vec::new(), 0, 0);
+        // What the snapshot leaves out lies in the first gap, since it has both ends.
+        let mut omitted = snapshot.heap_omitted;
+        let mut between = |skipped: usize, addresses: Range<u32>| {
+            let content = match skipped {
+                0 => Content::Space,
+                _ => Content::Blocks(skipped + std::mem::take(&mut omitted)),
+            };
+            Cell { addresses: if skipped == 0 { 0..0 } else { addresses }, content, object: None }
+        };
+        for block in blocks {
+            let position = snapshot.heap.partition_point(|other| other.address < block.address);
+            if position > 0 {
+                let start = reached.max(snapshot.heap[0].address);
+                cells.push(between(position.saturating_sub(next), start..block.address));
+            }
+            cells.extend(self.cells_of_object(snapshot, block, &block.fields, most));
+            (next, reached) = (position + 1, extent(snapshot, block).end);
+        }
+        if next < snapshot.heap.len() {
+            cells.push(between(snapshot.heap.len() - next, 0..0));
+        }
         cells
     }
 

@@ -1,7 +1,7 @@
 //! How cells look, and the objects that they make up.
 
 use fox_sim::Event;
-use fox_sim::snapshot::{Liveness, Object, Role, Slot};
+use fox_sim::snapshot::{Liveness, Object, Slot};
 
 use super::cells::{Cell, Content};
 use crate::changes::Change;
@@ -10,32 +10,47 @@ use crate::scene::{Anchor, Area, Colour, Font, Paint, Scene};
 
 const LABEL_TEXT: f32 = 10.;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Look {
     /// The reader is not to be told yet.
     Unknown,
     Live,
     Marked,
     Garbage,
+    Freed,
+    Leaked,
 }
 
 impl Look {
+    pub fn of(object: &Object) -> Look {
+        match object.state {
+            _ if object.marked => Look::Marked,
+            Liveness::Live => Look::Live,
+            Liveness::Garbage => Look::Garbage,
+            Liveness::Freed => Look::Freed,
+            Liveness::Leaked => Look::Leaked,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Look::Unknown => "",
             Look::Live => "live",
             Look::Marked => "marked",
             Look::Garbage => "garbage",
+            Look::Freed => "freed",
+            Look::Leaked => "leaked",
         }
     }
 
     pub fn is_dead(self) -> bool {
-        self == Look::Garbage
+        matches!(self, Look::Garbage | Look::Freed)
     }
 
     pub fn ink(self) -> Colour {
         match self {
             Look::Marked => Colour::Collector,
+            Look::Leaked => Colour::Fault,
             _ => Colour::Muted,
         }
     }
@@ -44,11 +59,15 @@ impl Look {
         let fill = match self {
             Look::Unknown | Look::Live => Colour::Live,
             Look::Marked => Colour::Marked,
-            Look::Garbage => Colour::Panel,
+            Look::Garbage | Look::Freed => Colour::Panel,
+            Look::Leaked => Colour::Leaked,
         };
         scene.rectangle(area, Paint::fill(fill));
         if self.is_dead() {
             word::hatch(scene, area, false);
+        }
+        if self == Look::Freed {
+            word::hatch(scene, area, true);
         }
     }
 
@@ -56,7 +75,8 @@ impl Look {
         match self {
             Look::Unknown | Look::Live => Paint::line(Colour::Border, 1.6),
             Look::Marked => Paint::line(Colour::Collector, 2.4),
-            Look::Garbage => Paint::line(Colour::Muted, 1.3).dashed(4.),
+            Look::Garbage | Look::Freed => Paint::line(Colour::Muted, 1.3).dashed(4.),
+            Look::Leaked => Paint::line(Colour::Fault, 3.),
         }
     }
 }
@@ -66,11 +86,9 @@ impl Drawing<'_> {
         let is_marking =
             self.snapshot.phase == Some("mark") && self.snapshot.event != Event::GcMark;
         let is_known = !self.options.hide_garbage || self.snapshot.phase.is_some() && !is_marking;
-        match object.state {
-            _ if object.marked => Look::Marked,
-            Liveness::Live | Liveness::Garbage if !is_known => Look::Unknown,
-            Liveness::Live => Look::Live,
-            Liveness::Garbage | Liveness::Freed | Liveness::Leaked => Look::Garbage,
+        match Look::of(object) {
+            Look::Live | Look::Garbage if !is_known => Look::Unknown,
+            look => look,
         }
     }
 
@@ -88,9 +106,17 @@ impl Drawing<'_> {
                 self.word(scene, slot, change, |scene| {
                     background(scene);
                     word::shade(scene, area, slot, change);
-                    field(scene, slot, change, area, look.is_some_and(Look::is_dead));
+                    field(
+                        scene,
+                        slot,
+                        change,
+                        area,
+                        (look.is_some_and(Look::is_dead), !super::is_packed(self.snapshot)),
+                    );
                 });
             }
+            Content::Space => return,
+            Content::Blocks(blocks) => count(scene, area, blocks, "blocks"),
             Content::Free if words == 1 => {}
             Content::Free => count(scene, area, words, "free"),
             Content::Folded => {
@@ -102,12 +128,17 @@ impl Drawing<'_> {
     }
 }
 
-fn field(scene: &mut Scene, slot: &Slot, change: Change, area: Area, is_dead: bool) {
+fn field(
+    scene: &mut Scene,
+    slot: &Slot,
+    change: Change,
+    area: Area,
+    (is_dead, is_block): (bool, bool),
+) {
     let (x, y) = area.centre();
     let (width, above) = (area.width - 6., area.y + 10.);
-    // An element's place says which it is.
-    let is_named =
-        !(slot.role == Role::Field && slot.name.starts_with('[') || slot.name.is_empty());
+    // In a tuple, an element's place says which it is.
+    let is_named = !slot.name.is_empty() && (is_block || !slot.name.starts_with('['));
     let has_label = match change {
         _ if slot.stale.is_some() => {
             scene.text(

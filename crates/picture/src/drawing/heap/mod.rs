@@ -21,10 +21,23 @@ struct Placed<'a> {
     area: Area,
 }
 
+/// FOX's objects lie end to end, up to the heap pointer. C's blocks lie apart.
+pub fn is_packed(snapshot: &Snapshot) -> bool {
+    snapshot.heap_size.start != 0
+}
+
 /// Whether an address is in the heap.
 pub fn holds(snapshot: &Snapshot, address: u32) -> bool {
     let size = snapshot.heap_size;
-    (size.start..size.start + size.words * word_size(snapshot)).contains(&address)
+    match (snapshot.heap.first(), snapshot.heap.last()) {
+        _ if is_packed(snapshot) => {
+            (size.start..size.start + size.words * word_size(snapshot)).contains(&address)
+        }
+        (Some(first), Some(last)) => {
+            (first.address..=cells::extent(snapshot, last).end).contains(&address)
+        }
+        _ => false,
+    }
 }
 
 /// What the addresses of objects count from.
@@ -48,16 +61,18 @@ impl<'a> Drawing<'a> {
             HeapView::Row => self.row(scene, wiring),
             HeapView::Graph => drawn = Some(self.graph(scene, wiring)),
         });
-        let size = self.snapshot.heap_size;
-        let mut remark = format!(
-            "{} of {} used",
-            grouped(size.used as usize),
-            counted(size.words as usize, "word")
-        );
-        if size.used > 0 && !self.options.hide_garbage {
-            remark += &format!(", {} live", grouped(size.live as usize));
+        let (size, objects) =
+            (self.snapshot.heap_size, self.snapshot.heap.len() + self.snapshot.heap_omitted);
+        let (used, live) = (size.used as usize, size.live as usize);
+        let mut remark = match is_packed(self.snapshot) {
+            true => format!("{} of {} used", grouped(used), counted(size.words as usize, "word")),
+            false => format!("{} allocated", counted(used, "word")),
+        };
+        if is_packed(self.snapshot) && used > 0 && !self.options.hide_garbage {
+            remark += &format!(", {} live", grouped(live));
+        } else if !is_packed(self.snapshot) && used > live {
+            remark += &format!(", {} leaked", grouped(used - live));
         }
-        let objects = self.snapshot.heap.len() + self.snapshot.heap_omitted;
         if let Some(drawn) = drawn.filter(|&drawn| drawn < objects) {
             remark += &format!("; {} not drawn", counted(objects - drawn, "object"));
         }
@@ -90,6 +105,12 @@ impl<'a> Drawing<'a> {
                 next = next.next_multiple_of(plan.per_row);
             }
             for cell in cells {
+                if matches!(cell.content, Content::Space)
+                    && next % plan.per_row == 0
+                    && !plan.is_whole
+                {
+                    continue;
+                }
                 let row = first_row + next / plan.per_row;
                 let area = plan.cell(row, (next % plan.per_row) as f32);
                 placed.push(Placed { cell: cell.clone(), row, area });
@@ -153,12 +174,15 @@ impl<'a> Drawing<'a> {
             Content::Word(slot) => {
                 wiring.leave(slot, exit, self.options.lit.contains(&slot.address))
             }
-            Content::Folded | Content::Free => {}
+            _ => {}
         }
     }
 
     fn captions(&self, scene: &mut Scene, part: &[Placed]) {
-        part.iter().for_each(|each| self.address(scene, each.area, each.cell.addresses.start));
+        let addressed = part.iter().filter(|it| {
+            matches!(it.cell.content, Content::Word(_) | Content::Folded | Content::Free)
+        });
+        addressed.for_each(|each| self.address(scene, each.area, each.cell.addresses.start));
         let Some(object) = part[0].cell.object else { return };
         let (look, area) = (self.look(object), around(part));
         let (state, kind) = (look.name(), object.kind);

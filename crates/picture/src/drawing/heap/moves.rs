@@ -98,7 +98,7 @@ impl<'a> Drawing<'a> {
                 let (value, size) = value.squeezed(TEXT, area.width - 6.);
                 scene.text(area.centre(), Anchor::Middle, size, [value]);
             }
-            Content::Folded | Content::Free => {
+            _ => {
                 let words = cell.addresses.len() / word_size(self.snapshot) as usize;
                 look::count(scene, *area, words, "more");
             }
