@@ -31,6 +31,7 @@ impl<'a> Changes<'a> {
             frame.slots.iter().map(|slot| (slot.address, (slot, Some(frame.function.as_str()))))
         });
         let cells = earlier.heap.iter().flat_map(|object| &object.fields);
+        let cells = cells.chain(&earlier.globals);
         let slots = stack.chain(cells.map(|slot| (slot.address, (slot, None)))).collect();
         let heap_top = earlier.heap_size.start + earlier.heap_size.used * WORD_BYTES;
         let stack_top = earlier.pointers.iter().find(|pointer| pointer.role == PointerRole::Stack);
@@ -48,6 +49,12 @@ impl<'a> Changes<'a> {
             Some((earlier, Some(_))) if earlier.role != slot.role => Change::New,
             Some((earlier, _)) => Change::Was(&earlier.value),
         }
+    }
+
+    pub fn has_another_value(&self, slot: &Slot) -> bool {
+        self.slots
+            .get(&slot.address)
+            .is_some_and(|(earlier, _)| earlier.name == slot.name && earlier.value != slot.value)
     }
 
     pub fn frames_gone(&self, now: &Snapshot) -> usize {

@@ -260,8 +260,12 @@ impl<'a> Router<'a> {
         let (segments, tip, direction) = match (arrow.from, arrow.to) {
             (Port::Column(from), Port::Column(to)) => {
                 // It arrives off centre, clear of the arrow that leaves that row.
-                let aside = if arrow.kind == Kind::Control { from - to } else { to - from };
-                let (x, to) = (self.lane(Strip::Arcs, arrow.net), to + 6f32.copysign(aside));
+                let aside = match arrow.kind {
+                    Kind::Control => 6f32.copysign(from - to),
+                    Kind::Static => 6f32.copysign(to - from),
+                    _ => 4f32.copysign(to - from),
+                };
+                let (x, to) = (self.lane(Strip::Arcs, arrow.net), to + aside);
                 let bend = ((from - to).abs() / 2.).min(34.).copysign(to - from);
                 let (start, end) = ((edge + 2., from), (edge + HEAD - 1., to));
                 let segments = vec![

@@ -77,7 +77,7 @@ impl Drawing<'_> {
             (Event::Call, _) => return "Call".into(),
             (Event::Return, _) => return "Return".into(),
             (Event::Alloc, _) => "Allocation",
-            (Event::Line, _) => return "Next line".into(),
+            (Event::Line, _) => return format!("Line {}", self.snapshot.line),
             (Event::Error, _) => return "Error".into(),
             (Event::End, _) => return "The end".into(),
             _ => "Instruction",

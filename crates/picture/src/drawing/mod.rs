@@ -21,6 +21,7 @@ mod plan;
 mod room;
 mod rows;
 mod source;
+mod strips;
 mod syntax;
 mod word;
 
@@ -135,7 +136,10 @@ impl Picture<'_> {
         drawing.margins(&mut scene, body);
         scene.zoomed((body.x, body.y), drawing.plan.zoom, |scene| {
             let mut wiring = Wiring::default();
-            drawing.source(scene);
+            if options.source {
+                drawing.source(scene);
+            }
+            drawing.strips(scene);
             drawing.column(scene, &mut wiring);
             drawing.heap(scene, &mut wiring);
             wiring.draw(scene, &drawing.plan);

@@ -4,7 +4,7 @@ use fox_source::SourceFile;
 
 use super::heap::plan::{FEWEST_CELLS_IN_A_ROW, HEAP_MARGIN, HeapPlan};
 use super::source::{self, Extent};
-use super::{HeapView, Options, Room, SMALL_TEXT, TITLE_HEIGHT};
+use super::{HeapView, Options, Room, SMALL_TEXT, TITLE_HEIGHT, strips};
 use crate::scene::{Area, Font};
 
 pub const ROW_HEIGHT: f32 = 22.;
@@ -95,7 +95,7 @@ impl Plan {
 
         let wanted_lines = extent.wanted_lines(beside);
         let source_height = |lines| if extent.is_empty() { 0. } else { source::height(lines) };
-        let under_source = source::height_under(room, beside, !extent.is_empty());
+        let under_source = strips::height(room, beside, !extent.is_empty());
         let least_above = source_height(wanted_lines.min(FEWEST_SOURCE_LINES)) + under_source;
         let left = if is_across { 0. } else { lanes.end };
         let mut heap =

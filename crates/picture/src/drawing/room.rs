@@ -6,7 +6,7 @@ use fox_sim::Event;
 use fox_sim::snapshot::{PointerRole, Role, Slot, Snapshot};
 
 use super::heap::look::Look;
-use super::{SMALL_TEXT, TEXT, heap, homes, rows, word, word_size};
+use super::{SMALL_TEXT, TEXT, heap, homes, rows, strips, word, word_size};
 use crate::scene::{Colour, Font};
 
 /// A heap of up to this many words is drawn with each of its free cells.
@@ -41,6 +41,7 @@ pub struct Room {
     pub(super) registers: usize,
     pub(super) printed_lines: usize,
     pub(super) has_macros: bool,
+    pub(super) causes: usize,
     pub(super) sentence_width: f32,
     /// What the legend explains.
     pub(super) colours: BTreeSet<Colour>,
@@ -56,6 +57,7 @@ impl Room {
         if snapshot.event == Event::Instruction {
             self.registers = self.registers.max(snapshot.registers.len());
         }
+        self.causes = self.causes.max(snapshot.causes.len().min(strips::MOST_CAUSES));
         self.has_macros |= snapshot.expansion.is_some();
         let sentence = crate::scene::prose(&snapshot.why, Colour::Ink);
         self.sentence_width = self.sentence_width.max(crate::scene::width_of(&sentence, 1.));
@@ -63,18 +65,15 @@ impl Room {
 
     /// Makes room for the program's output so far.
     pub fn include_printed(&mut self, printed: &str) {
-        let lines = printed.lines().take(super::source::OUTPUT_LINES).count();
+        let lines = printed.lines().take(strips::OUTPUT_LINES).count();
         self.printed_lines = self.printed_lines.max(lines);
     }
 
     fn include_column(&mut self, snapshot: &Snapshot) {
-        let rows = snapshot
-            .frames
-            .iter()
-            .map(|frame| rows::count(&frame.slots, word_size(snapshot)).max(1))
-            .sum::<usize>();
+        let rows =
+            snapshot.frames.iter().map(|frame| rows::count(&frame.slots).max(1)).sum::<usize>();
         self.stack_rows = self.stack_rows.max(rows);
-        self.global_rows = self.global_rows.max(snapshot.globals.len());
+        self.global_rows = self.global_rows.max(rows::count(&snapshot.globals));
         for frame in &snapshot.frames {
             let width = Font::MonoBold.width(&frame.function, TEXT - 1.);
             self.function_width = self.function_width.max(width);

@@ -11,6 +11,9 @@ use crate::folding::Fold;
 /// The slots that a frame keeps while other frames are folded away.
 const SLOTS_OF_A_FOLDED_FRAME: usize = 11;
 
+/// An array of more words than this shows only its ends, and a few elements that matter.
+const LONGEST_WHOLE_ARRAY: usize = 16;
+const ARRAY: Fold = Fold { first: 3, last: 3, notable: 2 };
 /// Slots that lie further apart have more between them than alignment explains.
 const MOST_WORDS_APART: u32 = 4;
 
@@ -26,11 +29,18 @@ pub struct Block<'a> {
     pub rows: Vec<Row<'a>>,
 }
 
-/// The rows that a frame takes if nothing is folded.
-pub fn count(slots: &[Slot], word: u32) -> usize {
-    let is_torn =
-        |pair: &&[Slot]| pair[0].address.abs_diff(pair[1].address) / word > MOST_WORDS_APART;
-    slots.len() + slots.windows(2).filter(is_torn).count()
+/// The most rows that these slots take, if there is room for all.
+pub fn count(slots: &[Slot]) -> usize {
+    // A snapshot may leave out the end of an array, which makes one more gap.
+    let folded = ARRAY.first + ARRAY.last + 2 * ARRAY.notable + 2;
+    variables(slots).map(|it| if it.len() > LONGEST_WHOLE_ARRAY { folded } else { it.len() }).sum()
+}
+
+fn variables(slots: &[Slot]) -> impl Iterator<Item = &[Slot]> {
+    slots.chunk_by(|a, b| {
+        let [a, b] = [a, b].map(|slot| slot.name.split_once('[').map(|(array, _)| array));
+        a.is_some() && a == b
+    })
 }
 
 impl<'a> Drawing<'a> {
@@ -74,35 +84,49 @@ impl<'a> Drawing<'a> {
 
     /// At most `most` rows, if that is three or more.
     pub(super) fn rows(&self, slots: &'a [Slot], most: usize) -> Vec<Row<'a>> {
-        let fold = if slots.len() <= most {
-            Fold::NONE
-        } else {
-            // Each notable slot may bring a gap of its own.
-            let notable = slots.iter().filter(|slot| self.is_notable(slot)).count().min(most / 5);
-            let ends = most.saturating_sub(1 + 2 * notable).max(2);
-            Fold { first: ends.div_ceil(2), last: ends / 2, notable }
+        let elements = |array: &'a [Slot]| {
+            let fold = if array.len() > LONGEST_WHOLE_ARRAY { ARRAY } else { Fold::NONE };
+            let has_notable = array.iter().any(|slot| self.is_notable(slot));
+            let is_shown = move |slot: &Slot| match has_notable {
+                true => self.is_notable(slot),
+                false => self.changes.has_another_value(slot),
+            };
+            fold.shown(array, is_shown).map(|(_, slot)| slot)
         };
-        let (mut rows, mut next) = (Vec::new(), 0_usize);
-        for (position, slot) in fold.shown(slots, |slot| self.is_notable(slot)) {
-            let before = next.checked_sub(1).map(|at| slots[at].address);
-            let apart =
-                before.map_or(0, |before| before.abs_diff(slot.address) / word_size(self.snapshot));
-            // Globals are listed, but a frame is one stretch of memory.
-            let is_torn = slot.role != Role::Global && apart > MOST_WORDS_APART;
-            if let Some(before) = before.filter(|_| position > next || is_torn) {
-                let count = if slot.role == Role::Global {
-                    position - next
-                } else {
-                    (apart as usize).saturating_sub(1)
+        let kept: Vec<_> = variables(slots).flat_map(elements).collect();
+        let with_gaps = |fold: Fold| {
+            self.with_gaps(
+                slots,
+                fold.shown(&kept, |slot| self.is_notable(slot)).map(|(_, slot)| *slot),
+            )
+        };
+        let notable = kept.iter().filter(|slot| self.is_notable(slot)).count().min(most / 5);
+        let mut rows = with_gaps(Fold::NONE);
+        for ends in (2..most.max(3)).rev() {
+            if rows.len() > most {
+                rows = with_gaps(Fold { first: ends.div_ceil(2), last: ends / 2, notable });
+            }
+        }
+        rows
+    }
+
+    fn with_gaps(&self, all: &[Slot], shown: impl Iterator<Item = &'a Slot>) -> Vec<Row<'a>> {
+        let (mut rows, mut rest, word) = (Vec::new(), all.iter(), word_size(self.snapshot));
+        for slot in shown {
+            let skipped = rest.position(|other| std::ptr::eq(other, slot)).unwrap_or(0);
+            if let Some(&Row::Slot(before)) = rows.last() {
+                let (low, high) =
+                    (before.address.min(slot.address), before.address.max(slot.address));
+                // Globals are a list, but a frame is one stretch of memory.
+                let between = match slot.role {
+                    Role::Global => skipped,
+                    _ => ((high - low) / word).saturating_sub(1) as usize,
                 };
-                let (low, high) = (before.min(slot.address), before.max(slot.address));
-                rows.push(Row::Gap(
-                    counted(count, "more slot"),
-                    low + word_size(self.snapshot)..high,
-                ));
+                if skipped > 0 || between >= MOST_WORDS_APART as usize {
+                    rows.push(Row::Gap(counted(between, "more slot"), low + word..high));
+                }
             }
             rows.push(Row::Slot(slot));
-            next = position + 1;
         }
         rows
     }

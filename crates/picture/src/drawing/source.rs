@@ -1,19 +1,16 @@
-//! The source with the running expression marked, and under it the output and the registers.
+//! The source with the running expression marked.
 
 use fox_sim::Event;
 use fox_source::SourceFile;
 
 use super::syntax::Highlighter;
-use super::{Drawing, Room, SMALL_TEXT, TITLE_HEIGHT, title, word};
+use super::{Drawing, SMALL_TEXT, TITLE_HEIGHT, title};
 use crate::scene::{Anchor, Area, Colour, Font, Paint, Scene};
 
-pub const OUTPUT_LINES: usize = 4;
-const CODE: f32 = 13.;
-const LINE_HEIGHT: f32 = 18.5;
-const PADDING: f32 = 6.;
+pub const CODE: f32 = 13.;
+pub const LINE_HEIGHT: f32 = 18.5;
+pub const PADDING: f32 = 6.;
 const NUMBERS_WIDTH: f32 = 40.;
-const LABEL_WIDTH: f32 = 76.;
-const REGISTER_WIDTH: f32 = 132.;
 const TAB: usize = 4;
 /// A line that needs more rows than this is cut short.
 const MOST_ROWS_OF_A_LINE: usize = 4;
@@ -81,23 +78,6 @@ pub fn lines_within(room: f32) -> usize {
     (((room - height(0) + 0.01) / LINE_HEIGHT) as usize).max(1)
 }
 
-/// Of the output and the registers.
-pub fn height_under(room: &Room, width: f32, has_source: bool) -> f32 {
-    let printed = if has_source { room.printed_lines } else { 0 };
-    let macros = usize::from(has_source && room.has_macros);
-    strip_height(macros)
-        + strip_height(printed)
-        + strip_height(room.registers.div_ceil(registers_in_a_line(width)))
-}
-
-fn strip_height(lines: usize) -> f32 {
-    if lines == 0 { 0. } else { lines as f32 * LINE_HEIGHT + 2. * PADDING }
-}
-
-fn registers_in_a_line(width: f32) -> usize {
-    (((width - LABEL_WIDTH) / REGISTER_WIDTH) as usize).max(1)
-}
-
 fn column_width() -> f32 {
     Font::Mono.width("0", CODE)
 }
@@ -109,20 +89,6 @@ fn columns(width: f32) -> usize {
 impl Drawing<'_> {
     pub(super) fn source(&self, scene: &mut Scene) {
         let area = self.plan.source;
-        let mut y = area.bottom();
-        if self.options.source {
-            self.listing(scene, area);
-            if self.room.has_macros {
-                self.expansion(scene, Area { y, height: strip_height(1), ..area });
-                y += strip_height(1);
-            }
-            self.output(scene, Area { y, height: strip_height(self.room.printed_lines), ..area });
-            y += strip_height(self.room.printed_lines);
-        }
-        self.registers(scene, Area { y, ..area });
-    }
-
-    fn listing(&self, scene: &mut Scene, area: Area) {
         title(scene, (area.x, area.y), "Source", self.picture.file.base_name(), area.width);
         let panel = Area { y: area.y + TITLE_HEIGHT, height: area.height - TITLE_HEIGHT, ..area };
         scene.rounded(panel, 5., Paint::fill(Colour::Panel));
@@ -199,74 +165,6 @@ impl Drawing<'_> {
             code(scene, row, (x, y + position as f32 * LINE_HEIGHT));
         }
     }
-
-    fn expansion(&self, scene: &mut Scene, area: Area) {
-        let Some(expansion) =
-            self.snapshot.expansion.as_ref().filter(|_| self.snapshot.event != Event::End)
-        else {
-            return;
-        };
-        let panel = strip(scene, area, "Macro");
-        scene.rounded(panel, 5., Paint::fill(Colour::RunningLine));
-        let name = Font::MonoBold.run(&expansion.name, Colour::Ink).clipped(CODE, panel.width / 3.);
-        let verb = Font::Sans.run(" gives ", Colour::Muted);
-        let room = panel.width - 16. - name.width(CODE) - verb.width(CODE);
-        let text = Font::Mono.run(&expansion.text, Colour::Ink).clipped(CODE, room);
-        scene.text((panel.x + 8., panel.centre().1), Anchor::Start, CODE, [name, verb, text]);
-    }
-
-    fn output(&self, scene: &mut Scene, area: Area) {
-        if self.room.printed_lines == 0 {
-            return;
-        }
-        let panel = strip(scene, area, "Output");
-        scene.rounded(panel, 5., Paint::line(Colour::Faint, 1.));
-        let mut lines: Vec<_> = self.picture.printed.lines().rev().take(OUTPUT_LINES + 1).collect();
-        if lines.len() > OUTPUT_LINES {
-            lines.splice(OUTPUT_LINES - 1.., ["…"]);
-        }
-        let new = self.snapshot.output.lines().count();
-        for (position, text) in lines.iter().rev().enumerate() {
-            let y = panel.y + PADDING / 2. + position as f32 * LINE_HEIGHT;
-            let line = Area::new(panel.x + 3., y, panel.width - 6., LINE_HEIGHT);
-            if lines.len() - position <= new {
-                word::changed(scene, line);
-            }
-            let text = Font::Mono.run(text, Colour::Ink).clipped(CODE, line.width - 14.);
-            scene.text((line.x + 5., line.centre().1), Anchor::Start, CODE, [text]);
-        }
-    }
-
-    fn registers(&self, scene: &mut Scene, area: Area) {
-        if self.room.registers == 0 {
-            return;
-        }
-        let panel = strip(scene, area, "Registers");
-        let (registers, per_line) = (&self.snapshot.registers, registers_in_a_line(area.width));
-        for (position, &(name, word)) in registers.iter().enumerate() {
-            let x = panel.x + (position % per_line) as f32 * REGISTER_WIDTH;
-            let y = panel.y + PADDING / 2. + (position / per_line) as f32 * LINE_HEIGHT;
-            let cell = Area::new(x + 36., y + 1., REGISTER_WIDTH - 42., LINE_HEIGHT - 2.);
-            let earlier = self.picture.earlier.and_then(|it| it.registers.get(position));
-            // The program counter, which comes last, always changes.
-            if earlier.is_some_and(|it| it.1 != word) && position + 1 < registers.len() {
-                word::changed(scene, cell);
-            }
-            scene.rectangle(cell, Paint::line(Colour::Faint, 0.8));
-            let (name, size) = Font::MonoBold.run(name, Colour::Ink).squeezed(CODE, 32.);
-            scene.text((cell.x - 4., cell.centre().1), Anchor::End, size, [name]);
-            let word = Font::Mono.run(format!("{word:#x}"), Colour::Ink);
-            scene.text((cell.x + 4., cell.centre().1), Anchor::Start, CODE, [word]);
-        }
-    }
-}
-
-/// Labels a strip, and yields the rest of it.
-fn strip(scene: &mut Scene, area: Area, label: &str) -> Area {
-    let top = area.y + PADDING;
-    let label = Font::SansBold.run(label, Colour::Ink);
-    scene.text((area.x, top + (PADDING + LINE_HEIGHT) / 2.), Anchor::Start, CODE, [label]);
-    Area::new(area.x + LABEL_WIDTH, top, area.width - LABEL_WIDTH, area.height - PADDING)
 }
 
 fn code(scene: &mut Scene, row: &[Character], (x, y): (f32, f32)) {

@@ -52,3 +52,30 @@ pub(super) fn why(state: &State, snapshot: &Snapshot) -> Option<String> {
         _ => return None,
     })
 }
+
+/// The report's places and its notes of one line.
+pub(super) fn causes(state: &State, event: Event) -> Vec<String> {
+    let report = match (event, &state.core.c) {
+        (Event::Error, Some(checker)) => checker.fault.as_ref().map(|(report, _)| report),
+        (Event::End, Some(_)) => state.core.warnings.first(),
+        _ => None,
+    };
+    let Some(report) = report else { return Vec::new() };
+    let sources = &state.executable.sources;
+    let labels =
+        [&report.primary].into_iter().chain(&report.related).filter(|it| !it.text.is_empty());
+    let places = labels.map(|label| {
+        let (file, line) = (sources.locate(label.span).0, sources.line(label.span));
+        match sources.files().filter(|it| !it.name().starts_with("<fox>")).count() {
+            1 => format!("line {line}: {}", label.text),
+            _ => format!("{}:{line}: {}", file.base_name(), label.text),
+        }
+    });
+    let notes = report.notes.iter().filter(|note| !note.contains('\n')).cloned();
+    (event == Event::End)
+        .then(|| report.message.clone())
+        .into_iter()
+        .chain(places)
+        .chain(notes)
+        .collect()
+}

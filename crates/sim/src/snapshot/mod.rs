@@ -37,6 +37,9 @@ pub struct Snapshot {
     pub function: String,
     /// One sentence on what has happened.
     pub why: String,
+    /// At a fault in C, or the end of a run with warnings: what led to it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub causes: Vec<String>,
     pub instruction: Instruction,
     #[serde(serialize_with = "as_map")]
     pub registers: Vec<(&'static str, u32)>,
@@ -266,6 +269,7 @@ pub(crate) fn take(
         span: Columns { column: start.column, end_line: end.line, end_column: end.column },
         function: executable.routine(moment.instruction).name.clone(),
         why: String::new(),
+        causes: c::causes(state, moment.event),
         instruction: Instruction {
             address: site.address,
             text,
