@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Error, Result, ensure};
-use fox_sim::{Event, Run, Transcript};
+use fox_sim::{Event, Executable, Run, Transcript};
 use fox_slides::{Deck, Printed};
 use fox_source::counted;
 
-use super::options::DrawOptions;
+use super::options::{DrawOptions, ProgramOptions};
 use super::show_findings;
 use super::stopping::Stop;
 use super::tour::{Visitor, tour};
@@ -24,10 +24,10 @@ pub fn draw(options: DrawOptions) -> Result<ExitCode> {
     let (program, output) = (&options.program, &options.output);
     let settings = program.settings("fox draw")?;
     let extension = files::extension_among(output, &["pdf", "html", "svg", "png"])?;
-    files::protect_sources(&program.source.file, output)?;
     let Some(executable) = program.load()? else {
         return Ok(ExitCode::FAILURE);
     };
+    protect(program, &executable, output)?;
     let deck = Deck::new(executable.sources(), options.picture(extension == "html"));
     let mut drawer = Drawer { deck, most_slides: options.max_slides as usize, has_enough: false };
     let (run, stop) =
@@ -38,11 +38,8 @@ pub fn draw(options: DrawOptions) -> Result<ExitCode> {
     ensure!(deck.count() > 0, "nothing that `--at` names happened in the {} steps run", run.step());
 
     let is_numbered = matches!(extension, "svg" | "png") && deck.count() > 1;
-    let paths = if is_numbered {
-        numbered(output, deck.count(), &program.source.file)?
-    } else {
-        vec![output.clone()]
-    };
+    let paths = if is_numbered { numbered(output, deck.count()) } else { vec![output.clone()] };
+    paths.iter().try_for_each(|path| protect(program, &executable, path))?;
     for (position, path) in paths.iter().enumerate() {
         match extension {
             "svg" => write(path, deck.svg(position).as_bytes())?,
@@ -90,6 +87,19 @@ impl Visitor for Drawer<'_> {
     }
 }
 
+/// Refuses an output that is a folder, or any file that the program was made from.
+pub(super) fn protect(
+    program: &ProgramOptions,
+    executable: &Executable,
+    output: &Path,
+) -> Result<()> {
+    ensure!(!output.is_dir(), "cannot write `{}`: it is a folder", output.display());
+    let others = executable.sources().files().skip(1).map(|file| Path::new(file.name()));
+    others
+        .chain([&*program.source.file])
+        .try_for_each(|input| files::protect_sources(input, output))
+}
+
 pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     files::write_whole(path, bytes, 0o666)
 }
@@ -107,8 +117,8 @@ pub(super) fn write_printed(path: &Path, printed: Result<Printed, String>) -> Re
     write(path, &bytes)
 }
 
-/// `deck.svg` becomes `deck-001.svg`, `deck-002.svg`, … All are checked before any is written.
-fn numbered(output: &Path, count: usize, program: &Path) -> Result<Vec<PathBuf>> {
+/// `deck.svg` becomes `deck-001.svg`, `deck-002.svg`, …
+fn numbered(output: &Path, count: usize) -> Vec<PathBuf> {
     let digits = count.to_string().len().max(3);
     let name = |number: usize| {
         let mut name = output.file_stem().unwrap_or_default().to_owned();
@@ -116,16 +126,11 @@ fn numbered(output: &Path, count: usize, program: &Path) -> Result<Vec<PathBuf>>
         name.push(output.extension().unwrap_or_default());
         output.with_file_name(name)
     };
-    let paths: Vec<_> = (1..=count).map(name).collect();
-    for path in &paths {
-        files::protect_sources(program, path)?;
-        ensure!(!path.is_dir(), "cannot write `{}`: it is a folder", path.display());
-    }
     if name(count + 1).exists() {
         terminal::complain(format_args!(
             "note: {} and any after it are older, and no part of these slides\n",
             name(count + 1).display()
         ));
     }
-    Ok(paths)
+    (1..=count).map(name).collect()
 }

@@ -8,7 +8,7 @@ use fox_quiz::{Evidence, Kind, Quiz, Request};
 use fox_sim::{Executable, Run, Transcript};
 use fox_source::counted;
 
-use super::draw::{write, write_printed};
+use super::draw::{protect, write, write_printed};
 use super::options::{ProgramOptions, QuizOptions};
 use super::show_findings;
 use super::stopping::Stop;
@@ -25,10 +25,10 @@ pub fn quiz(options: QuizOptions) -> Result<ExitCode> {
         "a quiz is about a collector that works: leave out `--gc-skip`"
     );
     let extension = files::extension_among(output, &["html", "pdf", "zip"])?;
-    files::protect_sources(&program.source.file, output)?;
     let Some(executable) = program.load()? else {
         return Ok(ExitCode::FAILURE);
     };
+    protect(program, &executable, output)?;
     let at = Evidence::MOMENTS.iter().map(|name| name.parse()).collect::<Result<Vec<_>, _>>();
     let (at, mut evidence) = (at.map_err(Error::msg)?, Evidence::default());
     let (run, stop) = tour(&executable, settings, (&at, program.most_steps()), &mut evidence)?;

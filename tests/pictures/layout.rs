@@ -106,7 +106,7 @@ fn flaw(svg: &str) -> Option<String> {
 }
 
 #[track_caller]
-fn check(desk: &Desk, line: &str) {
+pub fn check(desk: &Desk, line: &str) {
     for (position, svg) in pictures(&desk.page(line)).iter().enumerate() {
         if let Some(flaw) = flaw(svg) {
             panic!("in picture {} of `fox {line}`, {flaw}", position + 1);

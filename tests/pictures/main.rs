@@ -2,6 +2,7 @@
 //!
 //! For a longer campaign of random programs: `FOX_SEEDS=0..500 cargo test --test pictures`.
 
+mod c;
 mod files;
 mod layout;
 mod meaning;
@@ -12,7 +13,7 @@ mod support;
 use std::io::Write;
 use std::path::Path;
 
-use roxmltree::Node;
+use roxmltree::{Document, Node};
 use support::{Run, fox_in};
 
 /// A program that builds a list of `input(0)` pairs on as many frames, after as many dead ones.
@@ -71,6 +72,10 @@ fn text_of(node: Node) -> String {
 /// Each piece of text that a picture, or a part of one, shows.
 fn texts(node: Node) -> Vec<String> {
     node.descendants().filter(|it| it.has_tag_name("text")).map(text_of).collect()
+}
+
+fn said(svg: &str) -> String {
+    texts(Document::parse(svg).unwrap().root()).join(" | ")
 }
 
 /// The text of a PDF, if this machine can extract it.

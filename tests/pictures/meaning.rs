@@ -5,14 +5,10 @@ use fox_picture::scene::Colour;
 use roxmltree::{Document, Node};
 use serde_json::Value;
 
-use crate::{DEEP, Desk, number, texts};
+use crate::{DEEP, Desk, number, said, texts};
 
 fn group<'a>(document: &'a Document, name: &str, value: u64) -> Option<Node<'a, 'a>> {
     document.descendants().find(|it| it.attribute(name) == Some(&value.to_string()))
-}
-
-fn said(svg: &str) -> String {
-    texts(Document::parse(svg).unwrap().root()).join(" | ")
 }
 
 #[test]

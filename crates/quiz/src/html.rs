@@ -1,8 +1,8 @@
 //! A quiz as a page that marks itself.
 
 use fox_picture::Theme;
-use fox_picture::scene::{Colour, printable, prose};
-use fox_slides::html::Page;
+use fox_picture::scene::{Colour, prose};
+use fox_slides::html::{Page, text};
 use quick_xml::escape::escape;
 
 use crate::{Question, Quiz, letter};
@@ -10,14 +10,13 @@ use crate::{Question, Quiz, letter};
 impl Quiz<'_> {
     pub fn html(&self) -> String {
         let title = self.title();
-        let listing =
-            self.listing().map(|it| format!("<pre tabindex=\"0\">{}</pre>\n", lines(&it)));
+        let listing = self.listing().map(|it| format!("<pre tabindex=\"0\">{}</pre>\n", text(&it)));
         let questions: String =
             (1..).zip(&self.questions).map(|(number, it)| section(number, it)).collect();
         let body = format!(
             "<main>\n<h1>{}</h1>\n<p>{}</p>\n{}{questions}<p id=\"score\" role=\"status\"></p>\n</main>\n",
-            lines(&title),
-            lines(&self.setting),
+            text(&title),
+            text(&self.setting),
             listing.unwrap_or_default(),
         );
         let (style, script) = (include_str!("quiz.css"), include_str!("quiz.js"));
@@ -32,7 +31,7 @@ fn section(number: usize, question: &Question) -> String {
              <b>{}</b> <code>{}</code></label><p hidden><b>{}</b> {}</p></div>\n",
             choice.is_right,
             letter(position),
-            lines(&choice.text),
+            text(&choice.text),
             if choice.is_right { "Right." } else { "Wrong." },
             sentence(&choice.why),
         )
@@ -46,14 +45,9 @@ fn section(number: usize, question: &Question) -> String {
     )
 }
 
-/// Text as markup, with its line ends kept.
-pub fn lines(text: &str) -> String {
-    text.lines().map(|line| escape(printable(line)).into_owned()).collect::<Vec<_>>().join("\n")
-}
-
 /// Prose as markup.
-pub fn sentence(text: &str) -> String {
-    let parts = prose(text, Colour::Ink).into_iter().map(|run| match escape(&run.text) {
+pub fn sentence(words: &str) -> String {
+    let parts = prose(words, Colour::Ink).into_iter().map(|run| match escape(&run.text) {
         code if run.font.is_mono() => format!("<code>{code}</code>"),
         words => words.into_owned(),
     });

@@ -4,10 +4,11 @@ use std::hash::BuildHasher;
 use std::io::{Cursor, Write};
 
 use fox_picture::Theme;
+use fox_slides::html;
 use quick_xml::escape::escape;
 use zip::write::SimpleFileOptions;
 
-use crate::html::{lines, sentence};
+use crate::html::sentence;
 use crate::{Question, Quiz};
 
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
@@ -53,7 +54,7 @@ impl Quiz<'_> {
 
     fn assessment(&self, name: &str) -> String {
         let listing = self.listing().map(|listing| {
-            let (kind, text) = (metadata("text_only_question", 0), format!("<pre>{}</pre>", lines(&listing)));
+            let (kind, text) = (metadata("text_only_question", 0), format!("<pre>{}</pre>", html::text(&listing)));
             let text = material(&text);
             format!("<item ident=\"{name}_program\" title=\"The program\">\n{kind}\n<presentation>{text}</presentation>\n</item>\n")
         });
@@ -68,7 +69,7 @@ impl Quiz<'_> {
 </assessment>
 </questestinterop>
 "#,
-            lines(&self.title()),
+            html::text(&self.title()),
             listing.unwrap_or_default()
         )
     }
@@ -87,7 +88,7 @@ fn item(name: &str, number: usize, question: &Question) -> String {
         let id = 10 * number + position;
         let text = material(&format!(
             r#"<pre style="white-space: pre-wrap">{}</pre>"#,
-            lines(&choice.text)
+            html::text(&choice.text)
         ));
         labels += &format!("<response_label ident=\"{id}\">{text}</response_label>\n");
         let chosen = format!(

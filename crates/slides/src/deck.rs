@@ -4,7 +4,6 @@ use fox_picture::scene::Scene;
 use fox_picture::{Options, Picture, Room, Text, Theme};
 use fox_sim::snapshot::Snapshot;
 use fox_source::{SourceFile, Sources};
-use quick_xml::escape::escape;
 
 use crate::{Printed, html};
 
@@ -76,7 +75,8 @@ impl<'a> Deck<'a> {
     pub fn html(&self) -> String {
         let slides: String = (0..self.count()).map(|position| self.section(position)).collect();
         let body = include_str!("deck.html").replace("{count}", &self.count().to_string());
-        let body = format!("<main>\n<h1>{}</h1>\n{slides}</main>\n{body}", escape(self.title()));
+        let body =
+            format!("<main>\n<h1>{}</h1>\n{slides}</main>\n{body}", html::text(self.title()));
         let (style, script) = (include_str!("deck.css"), include_str!("deck.js"));
         html::Page { title: self.title(), theme: self.options.theme, style, script, body: &body }
             .to_string()
@@ -89,7 +89,7 @@ impl<'a> Deck<'a> {
         let hidden = if position == 0 { "" } else { " hidden" };
         format!(
             "<section{hidden}>\n{picture}<pre tabindex=\"0\">{}</pre>\n</section>\n",
-            escape(text)
+            html::text(&text)
         )
     }
 

@@ -18,7 +18,7 @@ pub struct Page<'a> {
 impl Display for Page<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let Page { style, script, body, .. } = self;
-        let (title, shared) = (escape(printable(self.title)), include_str!("page.css"));
+        let (title, shared) = (text(self.title), include_str!("page.css"));
         let scheme = match self.theme {
             Theme::Light => "light",
             Theme::Dark => "dark",
@@ -45,4 +45,9 @@ impl Display for Page<'_> {
 "#
         )
     }
+}
+
+/// Text as markup, with its line ends kept.
+pub fn text(text: &str) -> String {
+    text.lines().map(|line| escape(printable(line)).into_owned()).collect::<Vec<_>>().join("\n")
 }
