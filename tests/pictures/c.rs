@@ -73,7 +73,7 @@ fn markup_in_names_strings_and_output_stays_text() {
     let svg =
         String::from_utf8(desk.bytes(&format!("draw {name} --at return@main"), "a.svg")).unwrap();
     let shown = texts(Document::parse(&svg).unwrap().root());
-    for text in [name, MARKUP, r#"'<', '&', '\"', '\0'"#] {
+    for text in [name, MARKUP, r#""<&\"\0""#] {
         assert!(shown.iter().any(|each| each == text), "{text}: {shown:?}");
     }
     for command in ["draw", "quiz"] {

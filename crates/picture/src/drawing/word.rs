@@ -37,8 +37,15 @@ pub fn value(slot: &Slot) -> Run {
         _ if slot.stale.is_some() => Font::MonoBold.run(&slot.value, Colour::Fault),
         Role::ReturnAddress => Font::Sans.run(&slot.value, Colour::Ink),
         Role::Header => Font::Mono.run(&slot.value, Colour::Muted),
-        _ => Font::Mono.run(&slot.value, Colour::Ink),
+        _ => Font::Mono.run(as_string(&slot.value).as_ref().unwrap_or(&slot.value), Colour::Ink),
     }
+}
+
+/// A word of several characters takes half the room as a string.
+fn as_string(value: &str) -> Option<String> {
+    let characters = Vec::from_iter(value.strip_prefix('\'')?.strip_suffix('\'')?.split("', '"));
+    let is_text = characters.len() > 1 && characters.iter().all(|each| each.len() <= 2);
+    is_text.then(|| format!("\"{}\"", characters.concat()))
 }
 
 pub fn is_unset(slot: &Slot) -> bool {

@@ -2,7 +2,7 @@
 
 use fox_frames::operation::Register;
 use fox_frames::routine::Base;
-use fox_source::counted;
+use fox_source::{SourceFile, counted};
 
 use super::{Pointer, PointerRole, Snapshot};
 use crate::Event;
@@ -54,7 +54,7 @@ pub(super) fn why(state: &State, snapshot: &Snapshot) -> Option<String> {
 }
 
 /// The report's places and its notes of one line.
-pub(super) fn causes(state: &State, event: Event) -> Vec<String> {
+pub(super) fn causes(state: &State, event: Event, running: &SourceFile) -> Vec<String> {
     let report = match (event, &state.core.c) {
         (Event::Error, Some(checker)) => checker.fault.as_ref().map(|(report, _)| report),
         (Event::End, Some(_)) => state.core.warnings.first(),
@@ -66,10 +66,13 @@ pub(super) fn causes(state: &State, event: Event) -> Vec<String> {
         [&report.primary].into_iter().chain(&report.related).filter(|it| !it.text.is_empty());
     let places = labels.map(|label| {
         let (file, line) = (sources.locate(label.span).0, sources.line(label.span));
-        match sources.files().filter(|it| !it.name().starts_with("<fox>")).count() {
-            1 => format!("line {line}: {}", label.text),
-            _ => format!("{}:{line}: {}", file.base_name(), label.text),
-        }
+        let is_running = std::ptr::eq(file, running);
+        let place = if is_running {
+            format!("line {line}")
+        } else {
+            format!("{}:{line}", file.base_name())
+        };
+        format!("{place}: {}", label.text)
     });
     let notes = report.notes.iter().filter(|note| !note.contains('\n')).cloned();
     (event == Event::End)

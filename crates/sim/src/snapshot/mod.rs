@@ -269,7 +269,7 @@ pub(crate) fn take(
         span: Columns { column: start.column, end_line: end.line, end_column: end.column },
         function: executable.routine(moment.instruction).name.clone(),
         why: String::new(),
-        causes: c::causes(state, moment.event),
+        causes: c::causes(state, moment.event, file),
         instruction: Instruction {
             address: site.address,
             text,

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use fox_sim::snapshot::{Object, Slot, Snapshot};
+use fox_sim::snapshot::{Liveness, Object, Slot, Snapshot};
 
 use crate::drawing::room::SMALL_HEAP_WORDS;
 use crate::drawing::{Drawing, word_size};
@@ -72,12 +72,13 @@ impl<'a> Drawing<'a> {
         snapshot.heap.iter().filter(is_lit).map(|object| object.address).collect()
     }
 
-    /// The objects that the innermost frames point to, and those that a collection first moves.
+    /// The first object that will move or has leaked, and those that the innermost frames point to.
     fn near_roots(&self, snapshot: &Snapshot) -> Vec<u32> {
         let moving = snapshot.heap.iter().find(|it| it.forward.is_some_and(|to| to != it.address));
         let slots = snapshot.frames.iter().rev().take(4).flat_map(|frame| &frame.slots);
         let targets = slots.filter_map(|slot| slot.target?.checked_sub(super::origin(snapshot)));
-        moving.map(|object| object.address).into_iter().chain(targets).collect()
+        let leaked = snapshot.heap.iter().find(|it| it.state == Liveness::Leaked);
+        moving.or(leaked).map(|object| object.address).into_iter().chain(targets).collect()
     }
 
     fn cells_of(
@@ -184,7 +185,8 @@ impl<'a> Drawing<'a> {
             reached = slot.address + word;
             cells.extend(cell(slot.address..reached, Content::Word(slot)));
         }
-        cells.extend(cell(reached..end, Content::Folded));
+        let rest = if object.words == 0 { Content::Free } else { Content::Folded };
+        cells.extend(cell(reached..end, rest));
         cells
     }
 }
