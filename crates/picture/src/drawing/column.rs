@@ -44,7 +44,12 @@ impl<'a> Drawing<'a> {
                 )
             }
         };
-        title(scene, (0., top), "Stack", &remark, self.plan.column.name + 30.);
+        let (name, remark) = if self.room.has_static_records {
+            ("Static records", "in use")
+        } else {
+            ("Stack", &*remark)
+        };
+        title(scene, (0., top), name, remark, self.plan.column.name + 30.);
         let mut blocks = self.blocks();
         let mut y = top + TITLE_HEIGHT;
         if !is_upright {

@@ -31,7 +31,8 @@ pub struct Plan {
     pub lanes: std::ops::Range<f32>,
     pub source: Area,
     pub source_lines: usize,
-    wraps: bool,
+    /// What it loses by wrapping and scrolling the source, in steps of zoom.
+    faults: f32,
     pub heap: HeapPlan,
     pub is_heap_across: bool,
 }
@@ -70,11 +71,9 @@ impl Plan {
         })
     }
 
-    /// Larger is better, but a heap in fewer rows and source that does not wrap are worth some size.
+    /// Larger is better, but a heap in fewer rows and source that is whole are worth some size.
     fn merit(&self) -> f32 {
-        self.zoom + 0.1 * self.heap.zoom
-            - 0.22 * self.heap.rows as f32
-            - if self.wraps { 0.12 } else { 0. }
+        self.zoom + 0.1 * self.heap.zoom - 0.22 * self.heap.rows as f32 - 0.1 * self.faults
     }
 
     /// Also says whether everything fits.
@@ -125,7 +124,8 @@ impl Plan {
             && heap.is_whole
             && heap.area.bottom() <= height + 0.1
             && !(is_across && (heap.rows != 1 || options.heap == HeapView::Graph));
-        let wraps = extent.wraps(beside);
+        let scrolls = source_lines < extent.lines(beside);
+        let faults = 1.2 * f32::from(extent.wraps(beside)) + 1.5 * f32::from(scrolls);
         let height = column_bottom.max(above).max(heap.area.y + heap.area.height * heap.zoom);
         let plan = Plan {
             zoom,
@@ -137,7 +137,7 @@ impl Plan {
             lanes,
             source,
             source_lines,
-            wraps,
+            faults,
             heap,
             is_heap_across: is_across,
         };

@@ -18,6 +18,8 @@ pub struct Room {
     pub(super) stack_rows: usize,
     pub(super) global_rows: usize,
     pub(super) has_result: bool,
+    /// Whether the frames lie at fixed addresses, and not on the stack.
+    pub(super) has_static_records: bool,
     /// The registers that hold variables.
     pub(super) homes: BTreeSet<&'static str>,
     pub(super) address_digits: usize,
@@ -96,6 +98,10 @@ impl Room {
             }
         }
         self.tag_width = self.tag_width.max(tag_width);
+        let outermost = snapshot.frames.iter().find_map(|frame| frame.slots.first());
+        let stack = snapshot.pointers.iter().find(|pointer| pointer.role == PointerRole::Stack);
+        self.has_static_records |=
+            outermost.zip(stack).is_some_and(|(slot, stack)| slot.address < stack.word / 2);
     }
 
     fn include_slot(&mut self, snapshot: &Snapshot, slot: &Slot) {
@@ -104,7 +110,8 @@ impl Room {
         // A temporary is named by its expression, which can bear clipping.
         let most = if slot.role == Role::Temporary { 15. * 0.61 * TEXT } else { f32::MAX };
         self.name_width = self.name_width.max(name.width(TEXT).min(most));
-        self.value_width = self.value_width.max(word::value(slot).width(TEXT));
+        let remark = if slot.stale.is_some() { 34. } else { 0. };
+        self.value_width = self.value_width.max(word::value(slot).width(TEXT) + remark);
         self.colours.extend((slot.role != Role::Header).then(|| word::colour(slot.role)));
         self.has_inner_pointers |= slot.role != Role::ControlLink
             && slot.target.is_some_and(|at| !heap::holds(snapshot, at));

@@ -14,7 +14,8 @@ const REGISTER_WIDTH: f32 = 132.;
 pub fn height(room: &Room, width: f32, has_source: bool) -> f32 {
     let printed = if has_source { room.printed_lines } else { 0 };
     let macros = usize::from(has_source && room.has_macros);
-    strip_height(macros)
+    strip_height(room.causes)
+        + strip_height(macros)
         + strip_height(printed)
         + strip_height(room.registers.div_ceil(registers_in_a_line(width)))
 }
@@ -36,8 +37,8 @@ impl Drawing<'_> {
             Area { y: y - strip_height(lines), height: strip_height(lines), ..source }
         };
         if self.options.source {
-            self.expansion(scene, next(room.has_macros.into()));
             self.output(scene, next(room.printed_lines));
+            self.expansion(scene, next(room.has_macros.into()));
         }
         self.registers(scene, next(room.registers.div_ceil(registers_in_a_line(source.width))));
         self.causes(scene, next(room.causes));

@@ -116,7 +116,9 @@ impl Drawing<'_> {
                 });
             }
             Content::Space => return,
-            Content::Blocks(blocks) => count(scene, area, blocks, "blocks"),
+            Content::Blocks(blocks) => {
+                count(scene, area, blocks, if blocks == 1 { "block" } else { "blocks" })
+            }
             Content::Free if words == 1 => {}
             Content::Free => count(scene, area, words, "free"),
             Content::Folded => {
