@@ -47,7 +47,7 @@ impl<'a> Drawing<'a> {
         let (lit, roots) = (self.lit_objects(snapshot), self.near_roots(snapshot));
         let usual = CELLS_OF_A_FOLDED_OBJECT;
         let is_few = snapshot.heap.len() <= budget;
-        let fields_folded = (usual..=budget.max(usual)).rev().map(|cells| (usize::MAX, cells));
+        let fields_folded = (3..=budget.max(usual)).rev().map(|cells| (usize::MAX, cells));
         let objects_folded = (0..=budget / 2).rev().map(|objects| (objects, usual));
         let both = (2..usual).rev().map(|cells| (0, cells));
         let mut cells = Vec::new();
