@@ -200,7 +200,9 @@ impl<'a> Drawing<'a> {
             );
         } else if let Change::Was(old) = change {
             let old = Some(Font::Mono.run(old, Colour::Muted)).filter(fits);
-            if let Some(old) = old.filter(|old| old.text != "empty" && !word::is_unset(slot)) {
+            if let Some(old) =
+                old.filter(|old| !["empty", ""].contains(&&*old.text) && !word::is_unset(slot))
+            {
                 word::struck(scene, (x + used, y + 0.5), SMALL_TEXT, old);
             }
         }

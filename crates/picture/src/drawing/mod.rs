@@ -15,6 +15,7 @@
 mod arrows;
 mod column;
 mod heap;
+mod holes;
 mod homes;
 mod margins;
 mod plan;
@@ -117,7 +118,8 @@ impl Picture<'_> {
     }
 
     pub fn scene(&self) -> Scene {
-        let (snapshot, options) = (self.snapshot, self.options);
+        let (snapshot, earlier) = (&*holes::filled(self.snapshot), self.earlier.map(holes::filled));
+        let options = self.options;
         let mut room = self.room.clone();
         room.include(snapshot);
         room.include_printed(self.printed);
@@ -129,7 +131,7 @@ impl Picture<'_> {
             0.
         };
         body.height -= spare;
-        let changes = Changes::since(self.earlier);
+        let changes = Changes::since(earlier.as_deref());
         let drawing = Drawing { picture: self, snapshot, room: &room, options, changes, plan };
 
         let mut scene = Scene::new((options.size.0, options.size.1 - spare), &snapshot.why);

@@ -6,7 +6,7 @@ use fox_sim::Event;
 use fox_sim::snapshot::{PointerRole, Role, Slot, Snapshot};
 
 use super::heap::look::Look;
-use super::{SMALL_TEXT, TEXT, heap, homes, rows, strips, word, word_size};
+use super::{SMALL_TEXT, TEXT, heap, holes, homes, rows, strips, word, word_size};
 use crate::scene::{Colour, Font};
 
 /// A heap of up to this many words is drawn with each of its free cells.
@@ -54,7 +54,7 @@ impl Room {
     pub(super) const GRAPH_WIDTHS: [usize; 5] = [5, 8, 11, 14, 17];
 
     pub fn include(&mut self, snapshot: &Snapshot) {
-        self.include_column(snapshot);
+        self.include_column(&holes::filled(snapshot));
         self.include_heap(snapshot);
         if snapshot.event == Event::Instruction {
             self.registers = self.registers.max(snapshot.registers.len());
@@ -98,10 +98,7 @@ impl Room {
             }
         }
         self.tag_width = self.tag_width.max(tag_width);
-        let outermost = snapshot.frames.iter().find_map(|frame| frame.slots.first());
-        let stack = snapshot.pointers.iter().find(|pointer| pointer.role == PointerRole::Stack);
-        self.has_static_records |=
-            outermost.zip(stack).is_some_and(|(slot, stack)| slot.address < stack.word / 2);
+        self.has_static_records |= holes::is_static(snapshot);
     }
 
     fn include_slot(&mut self, snapshot: &Snapshot, slot: &Slot) {

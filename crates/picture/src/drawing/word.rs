@@ -64,10 +64,10 @@ impl Drawing<'_> {
         let Slot { name, value, word, .. } = slot;
         let remarks: String =
             crate::text::remarks(slot, change).map(|it| format!("; {it}")).collect();
-        // A quiz hides values.
-        let word = if value == "?" { String::new() } else { format!(" (the word {word:#010x})") };
-        let tip = format!("{name} = {value}{word}{remarks}");
-        scene.group(vec![("word", slot.address.to_string())], Some(tip), draw);
+        // A quiz hides values, and a hole has none.
+        let tip = (!["?", ""].contains(&&**value))
+            .then(|| format!("{name} = {value} (the word {word:#010x}){remarks}"));
+        scene.group(vec![("word", slot.address.to_string())], tip, draw);
     }
 }
 
@@ -75,7 +75,7 @@ impl Drawing<'_> {
 pub fn shade(scene: &mut Scene, area: Area, slot: &Slot, change: Change) {
     if is_unset(slot) {
         scene.rounded(area.shrunk(3.), 2., Paint::line(Colour::Muted, 1.).dashed(2.));
-    } else if change != Change::None {
+    } else if change != Change::None && !slot.value.is_empty() {
         changed(scene, area.shrunk(0.5));
     }
 }

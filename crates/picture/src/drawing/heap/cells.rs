@@ -1,6 +1,6 @@
 //! Which of the heap's words get a cell, when there are too few cells for all of them.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use fox_sim::snapshot::{Liveness, Object, Slot, Snapshot};
@@ -44,24 +44,37 @@ impl<'a> Drawing<'a> {
         if self.plan.heap.is_whole && snapshot.heap_omitted == 0 {
             return self.cells_of(snapshot, snapshot.heap.iter(), usize::MAX, true);
         }
-        let (lit, roots) = (self.lit_objects(snapshot), self.near_roots(snapshot));
-        let usual = CELLS_OF_A_FOLDED_OBJECT;
+        let fits = |cells: &Vec<Cell<'a>>| {
+            self.place(cells, 0).last().is_none_or(|last| last.row < self.plan.heap.rows)
+        };
+        let all = |most| self.cells_of(snapshot, snapshot.heap.iter(), most, false);
         let is_few = snapshot.heap.len() <= budget;
-        let fields_folded = (3..=budget.max(usual)).rev().map(|cells| (usize::MAX, cells));
-        let objects_folded = (0..=budget / 2).rev().map(|objects| (objects, usual));
-        let both = (2..usual).rev().map(|cells| (0, cells));
-        let mut cells = Vec::new();
-        for (objects, most) in fields_folded.filter(|_| is_few).chain(objects_folded).chain(both) {
-            let mut notable: HashSet<_> = lit.iter().take(objects.max(1)).collect();
-            notable.extend(roots.iter().take(objects / 2));
-            let fold = Fold { first: objects / 2, last: objects.div_ceil(2), notable: usize::MAX };
-            let shown = fold.shown(&snapshot.heap, |object| notable.contains(&object.address));
-            cells = self.cells_of(snapshot, shown.map(|(_, object)| object), most, false);
-            if self.place(&cells, 0).last().is_none_or(|last| last.row < self.plan.heap.rows) {
-                break;
+        if let Some(cells) = (3..=budget).rev().filter(|_| is_few).map(all).find(fits) {
+            return cells;
+        }
+        // Objects are added, from the most telling on, for as long as they fit.
+        let (first, last) = (snapshot.heap.iter(), snapshot.heap.iter().rev());
+        let ends = last.zip(first).flat_map(|(last, first)| [last.address, first.address]);
+        let wanted = self
+            .lit_objects(snapshot)
+            .into_iter()
+            .chain(self.near_roots(snapshot).into_iter().take(budget / 4));
+        let most = (self.plan.heap.per_row.saturating_sub(1))
+            .clamp(2, CELLS_OF_A_FOLDED_OBJECT)
+            .min((budget / 3).max(3));
+        let cells_of = |shown: &BTreeSet<usize>| {
+            self.cells_of(snapshot, shown.iter().map(|&at| &snapshot.heap[at]), most, false)
+        };
+        let mut shown = BTreeSet::new();
+        for address in wanted.chain(ends).take(budget) {
+            let position = snapshot.heap.binary_search_by_key(&address, |object| object.address);
+            if let Some(position) = position.ok().filter(|&it| shown.insert(it))
+                && !fits(&cells_of(&shown))
+            {
+                shown.remove(&position);
             }
         }
-        cells
+        cells_of(&shown)
     }
 
     fn lit_objects(&self, snapshot: &Snapshot) -> Vec<u32> {
@@ -75,7 +88,13 @@ impl<'a> Drawing<'a> {
     /// The first object that will move or has leaked, and those that the innermost frames point to.
     fn near_roots(&self, snapshot: &Snapshot) -> Vec<u32> {
         let moving = snapshot.heap.iter().find(|it| it.forward.is_some_and(|to| to != it.address));
-        let slots = snapshot.frames.iter().rev().take(4).flat_map(|frame| &frame.slots);
+        let slots = snapshot
+            .frames
+            .iter()
+            .rev()
+            .take(4)
+            .flat_map(|frame| &frame.slots)
+            .chain(&snapshot.globals);
         let targets = slots.filter_map(|slot| slot.target?.checked_sub(super::origin(snapshot)));
         let leaked = snapshot.heap.iter().find(|it| it.state == Liveness::Leaked);
         moving.or(leaked).map(|object| object.address).into_iter().chain(targets).collect()

@@ -43,7 +43,7 @@ impl HeapPlan {
             return plan;
         }
         (plan.area.width, plan.is_graph) = (width, view == HeapView::Graph);
-        plan.cell_width = room.cell_width.clamp(42., 96.) + 10.;
+        plan.cell_width = room.cell_width.clamp(42., 86.) + 10.;
         plan.channel = 16. + LANE * room.targets.min(4) as f32;
         let margin = if plan.is_graph { 4. } else { HEAP_MARGIN };
         let most = (((width - margin) / plan.cell_width) as usize).max(1);

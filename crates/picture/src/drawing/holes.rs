@@ -1,0 +1,59 @@
+//! Words of the stack that nothing names just now, such as a variable's slot outside its scope.
+//! They get rows too, so that the others keep their place and the stack pointer has one to point at.
+
+use std::borrow::Cow;
+
+use fox_sim::snapshot::{PointerRole, Role, Slot, Snapshot};
+
+use super::word_size;
+
+/// A larger hole folds, and has a row only if the stack pointer points at its end.
+const MOST_WORDS: u32 = 8;
+
+pub fn filled(snapshot: &Snapshot) -> Cow<'_, Snapshot> {
+    let (mut filled, word) = (Cow::Borrowed(snapshot), word_size(snapshot));
+    let Some(top) = stack_pointer(snapshot).filter(|_| !is_static(snapshot)) else { return filled };
+    for (position, frame) in snapshot.frames.iter().enumerate() {
+        let end = match snapshot.frames.get(position + 1) {
+            None => Some(top),
+            Some(next) if next.depth == frame.depth + 1 => {
+                next.slots.first().map(|it| it.address.saturating_add(word))
+            }
+            Some(_) => None,
+        };
+        let lows = frame
+            .slots
+            .iter()
+            .skip(1)
+            .map(|slot| Some(slot.address.saturating_add(word)))
+            .chain([end]);
+        let hole = |(slot, low): (&Slot, Option<u32>)| {
+            let low = low.unwrap_or(slot.address);
+            let words = slot.address.saturating_sub(low) / word;
+            let shown = if words <= MOST_WORDS { words } else { u32::from(low == top) };
+            (0..shown).map(move |count| unused(low + count * word))
+        };
+        let holes: Vec<_> = frame.slots.iter().zip(lows).flat_map(hole).collect();
+        if !holes.is_empty() {
+            let slots = &mut filled.to_mut().frames[position].slots;
+            slots.extend(holes);
+            slots.sort_by_key(|slot| std::cmp::Reverse(slot.address));
+        }
+    }
+    filled
+}
+
+/// Whether the frames are records at fixed addresses, far below the stack.
+pub fn is_static(snapshot: &Snapshot) -> bool {
+    let outermost = snapshot.frames.iter().find_map(|frame| frame.slots.first());
+    outermost.zip(stack_pointer(snapshot)).is_some_and(|(slot, top)| slot.address < top / 2)
+}
+
+fn stack_pointer(snapshot: &Snapshot) -> Option<u32> {
+    snapshot.pointers.iter().find(|it| it.role == PointerRole::Stack).map(|it| it.word)
+}
+
+fn unused(address: u32) -> Slot {
+    let (role, name, value) = (Role::Header, String::new(), String::new());
+    Slot { address, role, name, word: 0, value, target: None, redirected: false, stale: None }
+}
