@@ -15,6 +15,8 @@ use crate::scene::{Anchor, Font, Scene};
 
 /// Between objects, in cells.
 const SPACE: f32 = 0.55;
+/// The roots that come first when there is no room for everything.
+const LATEST_ROOTS: usize = 5;
 const MOST_CELLS: usize = 8;
 
 pub struct Node<'a> {
@@ -35,11 +37,13 @@ struct Arranger<'a> {
     nodes: Vec<Node<'a>>,
 }
 
-/// Leaves out what does not fit. What the innermost frames reach comes first only if some must be.
+/// Leaves out what does not fit.
 pub fn arrange(snapshot: &Snapshot, width: usize, most_rows: usize) -> Vec<Node<'_>> {
     let slots = snapshot.globals.iter().chain(snapshot.frames.iter().flat_map(|it| &it.slots));
     let result = snapshot.pointers.iter().filter_map(|pointer| pointer.target);
     let mut roots: Vec<_> = slots.filter_map(|slot| slot.target).chain(result).collect();
+    let latest =
+        [&roots[roots.len().saturating_sub(LATEST_ROOTS)..], snapshot.focus.as_slice()].concat();
     // One that hangs from another is drawn there.
     let pointed_to = pointed_to(snapshot);
     roots.sort_by_key(|root| pointed_to.contains(root));
@@ -47,9 +51,7 @@ pub fn arrange(snapshot: &Snapshot, width: usize, most_rows: usize) -> Vec<Node<
     if nodes.len() == snapshot.heap.len() {
         return nodes;
     }
-    roots.extend(snapshot.focus);
-    roots.reverse();
-    Arranger::new(snapshot, width, most_rows).all(&roots)
+    Arranger::new(snapshot, width, most_rows).all(&latest)
 }
 
 impl<'a> Arranger<'a> {
@@ -89,7 +91,7 @@ impl<'a> Arranger<'a> {
     }
 
     fn cells(&self, object: &Object) -> usize {
-        fields(object).len().min(most_cells(self.width as usize))
+        fields(object).len().clamp(1, most_cells(self.width as usize))
     }
 
     fn place(&mut self, object: &'a Object, row: usize, least: f32) {

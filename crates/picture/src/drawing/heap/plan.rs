@@ -68,6 +68,10 @@ impl HeapPlan {
                 break;
             }
         }
+        // Forward arrows between several folded rows are more than anyone can follow.
+        if self.rows < wanted && self.compacted_rows > 0 && most >= 2 * FEWEST_CELLS_IN_A_ROW {
+            (self.rows, self.compacted_rows) = (1, 1);
+        }
         self.used = self.per_row as f32;
         self.is_whole = self.rows == wanted && most >= room.heap_cells.min(FEWEST_CELLS_IN_A_ROW);
     }
