@@ -7,7 +7,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 pub use fox_driver::{Language, MemoryOptions};
 
 use crate::teaching::{
-    AsmOptions, DebugOptions, DrawOptions, Machine, QuizOptions, SimulatorOptions, TraceOptions,
+    AsmOptions, DebugOptions, DrawOptions, FramesOptions, Machine, QuizOptions, SimulatorOptions,
+    TraceOptions,
 };
 
 /// A compiler and runtime that you can see through
@@ -35,6 +36,8 @@ pub enum Command {
     /// Print a program's assembly for a teaching machine
     #[command(after_help = "Example:\n  fox asm examples/lessons/frames.fox --syntax att")]
     Asm(AsmOptions),
+    /// Print each function's frame, and where each variable lives and why
+    Frames(FramesOptions),
     /// Print the stack and the heap at chosen moments of a run
     Trace(TraceOptions),
     /// Draw those moments as slides: PDF, SVG, PNG or one offline page

@@ -23,6 +23,7 @@ fn main() -> ExitCode {
         Command::Check(options) => check::check(options),
         Command::Test(options) => test_lists::test(options),
         Command::Asm(options) => teaching::asm(options),
+        Command::Frames(options) => teaching::frames(options),
         Command::Trace(options) => teaching::trace(options),
         Command::Draw(options) => teaching::draw(options),
         Command::Quiz(options) => teaching::quiz(options),

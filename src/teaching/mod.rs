@@ -1,7 +1,9 @@
 //! The commands of the teaching path: `fox asm`, `trace`, `draw`, `quiz`, and `fox run` on a teaching machine.
 
+mod calls;
 mod debug;
 mod draw;
+mod frames;
 mod moments;
 mod options;
 mod quiz;
@@ -16,7 +18,6 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 use fox_driver::{Compilation, Language, MemoryOptions, Request};
-use fox_machines::ia32;
 use fox_sim::{Console, Executable, Run, Settings};
 use fox_source::{Diagnostic, Sources};
 
@@ -26,7 +27,8 @@ use crate::{files, front_end, terminal};
 pub use debug::{DebugOptions, debug};
 pub use draw::draw;
 pub use fox_driver::{CodeOptions, LayoutName, Machine, SimulatorOptions};
-pub use options::{AsmOptions, DrawOptions, QuizOptions, TraceOptions};
+pub use frames::frames;
+pub use options::{AsmOptions, DrawOptions, FramesOptions, QuizOptions, TraceOptions};
 pub use quiz::quiz;
 pub use run::run;
 pub use stopping::DEFAULT_MAX_STEPS;
@@ -45,9 +47,9 @@ pub fn asm(options: AsmOptions) -> Result<ExitCode> {
         terminal::print(&expanded.text)?;
         return Ok(u8::from(expanded.diagnostics.iter().any(Diagnostic::is_error)).into());
     }
-    let Compilation { program, sources, .. } = compile(source, linked, code, false)?;
-    let Some(program) = program else { return Ok(ExitCode::FAILURE) };
-    terminal::print(ia32::listing(&program, &sources, options.syntax.into()).to_string())?;
+    let Compilation { image, sources, .. } = compile(source, linked, code, false)?;
+    let Some(image) = image else { return Ok(ExitCode::FAILURE) };
+    terminal::print(fox_machines::listing(&image, &sources, options.syntax.into()))?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -26,7 +26,7 @@ pub struct AsmOptions {
     /// Print the C source with its macros expanded, in place of the assembly
     #[arg(short = 'E')]
     pub expand: bool,
-    /// The assembler to write for
+    /// The assembler to write for, on IA-32
     #[arg(long, default_value = "nasm", ignore_case = true)]
     pub syntax: SyntaxName,
     #[command(flatten)]
@@ -54,6 +54,9 @@ pub struct TraceOptions {
     /// The moments to show (see below)
     #[arg(long, value_name = "MOMENT", value_delimiter = ',', default_value = USUAL_MOMENTS)]
     pub at: Vec<Moments>,
+    /// Print the tree of calls, with their arguments and results, in place of snapshots
+    #[arg(long, conflicts_with_all = ["at", "memory", "stats"])]
+    pub calls: bool,
     /// Text to read, or one JSON object a line
     #[arg(long, default_value = "text", ignore_case = true)]
     pub format: Format,
@@ -66,6 +69,20 @@ pub struct TraceOptions {
     /// Print steps, allocation and collections, on standard error
     #[arg(long)]
     pub stats: bool,
+    #[command(flatten)]
+    pub program: ProgramOptions,
+}
+
+#[derive(Args)]
+#[command(
+    after_help = "Give `--convention` twice to set two side by side, with what a run takes under each \
+    (up to 20 million steps, unless `--max-steps` is given).\n\n\
+    Example:\n  fox frames examples/lessons/escape.c -O1 --convention cdecl --convention registers"
+)]
+pub struct FramesOptions {
+    /// Text to read, or JSON
+    #[arg(long, default_value = "text", ignore_case = true)]
+    pub format: Format,
     #[command(flatten)]
     pub program: ProgramOptions,
 }

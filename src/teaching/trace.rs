@@ -23,6 +23,9 @@ struct Tracer<'a> {
 }
 
 pub fn trace(options: TraceOptions) -> Result<ExitCode> {
+    if options.calls {
+        return super::calls::calls(&options);
+    }
     let program = &options.program;
     let settings = program.settings("fox trace")?;
     let started = Instant::now();

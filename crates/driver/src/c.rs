@@ -7,18 +7,16 @@ use fox_c::{Expanded, Options, Target};
 use fox_frames::convention::Architecture;
 use fox_frames::procedure::Language;
 use fox_heap::Layout;
-use fox_machines::ia32;
 
-use crate::{Compilation, Request, choose_convention};
+use crate::{Compilation, Request};
 
 pub fn compile(request: &Request) -> Result<Compilation> {
-    let (code, architecture) = (request.code, &ia32::ARCHITECTURE);
+    let (code, architecture) = (request.code, request.code.architecture());
     let for_fox = [("--layout", code.layout.is_some()), ("--nested", code.nested.is_some())];
     if let Some((option, _)) = for_fox.iter().find(|(_, is_given)| *is_given) {
         bail!("`{option}` is for FOX, and this program is C");
     }
-    let choice = code.convention.last().map(String::as_str);
-    let convention = choose_convention(choice, architecture, Language::C, request.read)?;
+    let convention = code.convention(Language::C, request.read)?;
     let fox_c::Compilation { program, sources, mut diagnostics } =
         with_options(request, architecture, |options| fox_c::compile(&request.files, options));
     let (program, symbols) = program
@@ -31,12 +29,15 @@ pub fn compile(request: &Request) -> Result<Compilation> {
         })
         .map(|(module, symbols)| (fox_frames::lay_out(module, convention, code.level()), symbols))
         .unzip();
-    Ok(Compilation { program, sources, diagnostics, layout: Layout::Compact, symbols })
+    let image = program.map(fox_machines::assemble).transpose()?;
+    Ok(Compilation { image, sources, diagnostics, layout: Layout::Compact, symbols })
 }
 
 /// The program's files after preprocessing.
 pub fn expand(request: &Request) -> Expanded {
-    with_options(request, &ia32::ARCHITECTURE, |options| fox_c::expand(&request.files, options))
+    with_options(request, request.code.architecture(), |options| {
+        fox_c::expand(&request.files, options)
+    })
 }
 
 fn with_options<T>(
@@ -44,9 +45,14 @@ fn with_options<T>(
     architecture: &Architecture,
     work: impl FnOnce(&Options) -> T,
 ) -> T {
+    let machine = fox_machines::machine_of(architecture);
     let library = request.is_run.then(fox_sim::library_names);
     work(&Options {
-        target: Target::IA32,
+        target: Target {
+            big_endian: machine.big_endian,
+            word_addressed: machine.unit_bytes > 1,
+            wide: machine.memory.is_none(),
+        },
         machine_name: architecture.title,
         include_folders: &request.code.include,
         definitions: &request.code.define,

@@ -11,10 +11,9 @@ mod options;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use fox_frames::routine::Program;
 use fox_frames::symbols::Symbols;
 use fox_heap::Layout;
-use fox_machines::ia32;
+use fox_machines::{Image, ia32};
 use fox_sim::Executable;
 use fox_source::{Diagnostic, SourceFile, Sources};
 
@@ -40,7 +39,7 @@ pub struct Request<'a> {
 
 pub struct Compilation {
     /// Absent when any diagnostic is an error.
-    pub program: Option<Program>,
+    pub image: Option<Image>,
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
     layout: Layout,
@@ -60,17 +59,21 @@ fn compile_fox(Request { mut files, code, read, .. }: Request) -> Result<Compila
     ensure!(files.len() == 1, "a FOX program is one file");
     let for_c = !code.include.is_empty() || !code.define.is_empty();
     ensure!(!for_c, "`-I` and `-D` are for C, and this program is FOX");
-    let file = files.remove(0);
+    let (file, machine) = (files.remove(0), code.architecture());
+    ensure!(
+        *machine == ia32::ARCHITECTURE,
+        "FOX runs natively or on IA-32. Only C runs on {}",
+        machine.title
+    );
     let layout = code.layout(Path::new(file.name()));
     let fox_lang::Compilation { program, diagnostics } = fox_lang::compile(&file);
-    let (choice, language) = (code.convention.last(), fox_frames::procedure::Language::Fox);
-    let convention =
-        choose_convention(choice.map(String::as_str), &ia32::ARCHITECTURE, language, read)?;
+    let convention = code.convention(fox_frames::procedure::Language::Fox, read)?;
     let links = code.nested != Some(Nested::Closures);
     let options = fox_frames::fox::Options { layout, tail_calls: !code.no_tail_calls, links };
     let module = program.map(|core| fox_frames::fox::lower(&core, &file, options));
     let program = module.transpose()?.map(|it| fox_frames::lay_out(it, convention, code.level()));
-    Ok(Compilation { program, sources: file.into(), diagnostics, layout, symbols: None })
+    let image = program.map(ia32::assemble);
+    Ok(Compilation { image, sources: file.into(), diagnostics, layout, symbols: None })
 }
 
 impl Request<'_> {
@@ -85,7 +88,7 @@ impl Request<'_> {
 
 impl Compilation {
     pub fn load(self) -> Option<Executable> {
-        let executable = Executable::new(ia32::assemble(self.program?), self.sources, self.layout);
+        let executable = Executable::new(self.image?, self.sources, self.layout);
         Some(self.symbols.into_iter().fold(executable, Executable::with_symbols))
     }
 }

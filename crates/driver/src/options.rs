@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use fox_frames::Level;
+use fox_frames::convention::{Architecture, Convention};
+use fox_frames::{Level, procedure};
 use fox_heap::Layout;
 use fox_heap::memory::WORD_BYTES;
+use fox_machines::{ia32, lc2200, sm213};
 use fox_sim::{DEFAULT_MEMORY_BYTES, HeapSize, MAX_MEMORY_BYTES, Phase, Settings};
 
-use crate::has_extension;
+use crate::{Files, choose_convention, has_extension};
 
 const C_HEADING: &str = "C";
 const HEADING: &str = "Teaching machine";
@@ -82,6 +84,8 @@ pub struct MemoryOptions {
 pub enum Machine {
     Native,
     Ia32,
+    Sm213,
+    Lc2200,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -124,6 +128,24 @@ impl CodeOptions {
         }
     }
 
+    pub fn architecture(&self) -> &'static Architecture {
+        match self.machine {
+            Some(Machine::Sm213) => &sm213::ARCHITECTURE,
+            Some(Machine::Lc2200) => &lc2200::ARCHITECTURE,
+            _ => &ia32::ARCHITECTURE,
+        }
+    }
+
+    pub fn convention(&self, language: procedure::Language, files: Files) -> Result<Convention> {
+        ensure!(self.convention.len() < 2, "only `fox frames` takes more than one `--convention`");
+        choose_convention(
+            self.convention.last().map(String::as_str),
+            self.architecture(),
+            language,
+            files,
+        )
+    }
+
     pub fn level(&self) -> Level {
         if self.optimise == Some(LevelName::Registers) { Level::Registers } else { Level::Frames }
     }
@@ -145,7 +167,7 @@ impl SimulatorOptions {
         if let Some(argument) = implying {
             self.code.require_teaching_machine(argument)?;
         }
-        Ok(implying.is_some() || self.code.machine == Some(Machine::Ia32))
+        Ok(implying.is_some() || self.code.machine.is_some_and(|it| it != Machine::Native))
     }
 
     /// The command line that gives these options.

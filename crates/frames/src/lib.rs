@@ -10,6 +10,7 @@
 //! each variable in a slot and each call spelled out, and says what the stack holds at every point.
 
 pub mod convention;
+pub mod describe;
 mod format;
 pub mod fox;
 mod layout;

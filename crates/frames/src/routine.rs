@@ -18,6 +18,7 @@
 use std::borrow::Cow;
 
 use fox_source::Span;
+use serde::Serialize;
 
 use crate::convention::{Convention, Party};
 use crate::operation::{Constant, Datum, Operation, ProcedureId, Register, Symbol};
@@ -38,6 +39,8 @@ pub struct Routine {
     pub name: String,
     pub symbol: String,
     pub address_taken: bool,
+    /// Whether its last parameter is the closure that it was called through.
+    pub is_closure: bool,
     pub hidden: bool,
     pub exported: bool,
     /// Whether the stack pointer may lie further from the base than a line's depth says.
@@ -226,7 +229,8 @@ pub struct Binding {
     pub passing: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Role {
     Argument,
     ReturnAddress,

@@ -12,6 +12,7 @@ mod misfit;
 pub mod sm213;
 mod small;
 
+use fox_frames::convention::Architecture;
 use fox_frames::operation::Register;
 use fox_frames::routine::Program;
 use fox_source::Sources;
@@ -35,6 +36,14 @@ pub struct Machine {
     pub big_endian: bool,
     /// How many addresses it has, if they are few.
     pub memory: Option<u32>,
+}
+
+pub fn machine_of(architecture: &Architecture) -> &'static Machine {
+    match architecture {
+        it if *it == sm213::ARCHITECTURE => &sm213::MACHINE,
+        it if *it == lc2200::ARCHITECTURE => &lc2200::MACHINE,
+        _ => &ia32::MACHINE,
+    }
 }
 
 /// Chooses instructions for the machine that the program was laid out for.

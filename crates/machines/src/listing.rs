@@ -110,7 +110,7 @@ impl<D: Dialect> Listing<'_, D> {
             let role = match sharers[0].role {
                 Role::Argument => "argument ",
                 Role::Local => "local ",
-                Role::Temporary => "temporary ",
+                Role::Temporary if sharers[0].name != "temporary" => "temporary ",
                 Role::SavedRegister => "saved ",
                 _ => "",
             };

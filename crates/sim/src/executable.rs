@@ -18,6 +18,7 @@ use crate::{Event, EventSet};
 
 /// The heap starts at a multiple of this, so an address's last digits are its offset in the heap.
 const HEAP_ALIGNMENT: u32 = 0x1_0000;
+const SMALL_HEAP_ALIGNMENT: u32 = 0x100;
 
 const ALLOCATORS: [&str; 5] = ["malloc", "calloc", "realloc", "strdup", "strndup"];
 
@@ -53,7 +54,10 @@ impl Executable {
         });
         let events: Vec<_> = events.collect();
         (0..).zip(&events).for_each(|(instruction, events)| code.mark(instruction, events.0));
-        let heap_start = image.code_end().next_multiple_of(HEAP_ALIGNMENT);
+        let heap_start = image.extent().end.next_multiple_of(match image.machine.memory {
+            Some(_) => SMALL_HEAP_ALIGNMENT,
+            None => HEAP_ALIGNMENT,
+        });
         let routines = &image.program.routines;
         let frames_grow = routines.iter().any(|routine| routine.grows);
         let has_residents = routines.iter().any(|routine| !routine.residents.is_empty());
@@ -112,6 +116,11 @@ impl Executable {
 
     pub fn has_code_on_line(&self, line: u32) -> bool {
         self.lines.contains(&line)
+    }
+
+    /// The address just past the stack.
+    pub(crate) fn stack_top(&self) -> u32 {
+        self.image.machine.memory.unwrap_or(crate::state::STACK_TOP)
     }
 
     pub(crate) fn site(&self, instruction: u32) -> Site {

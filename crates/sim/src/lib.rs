@@ -5,6 +5,7 @@
 //! C program and is its library. A [`Run`] drives them from one [`Event`] to the next, and a [`snapshot`] describes the moment where it stands.
 
 mod c;
+mod calls;
 mod console;
 pub mod cpu;
 mod event;
@@ -18,10 +19,12 @@ mod stack;
 mod state;
 
 pub use c::library_names;
+pub use calls::{Argument, Call, CallTree};
 pub use console::Console;
 pub use event::{Event, EventSet, Selector, Watch, Within};
 pub use executable::Executable;
 pub use fox::{HeapSize, LeastHeap, Phase, least_heap};
 pub use output::Transcript;
+pub use run::Cost;
 pub use run::{Origin, Progress, Run};
 pub use state::{DEFAULT_MEMORY_BYTES, MAX_MEMORY_BYTES, Settings, Statistics};

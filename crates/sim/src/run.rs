@@ -1,5 +1,6 @@
 //! One run of a program: forwards from moment to moment, and to any step in either direction.
 
+mod cost;
 mod inspect;
 
 use std::collections::VecDeque;
@@ -17,6 +18,7 @@ use crate::output::Once;
 use crate::snapshot::{self, Snapshot};
 use crate::state::{EXIT_ADDRESS, State};
 use crate::{Event, EventSet, Executable, Settings, Statistics, Transcript, Watch};
+pub use cost::Cost;
 pub use inspect::Origin;
 
 pub struct Run<'a> {
@@ -271,8 +273,9 @@ impl<'a> Run<'a> {
         let addresses = segments.into_iter().flat_map(|(start, length)| {
             fox_heap::memory::word_addresses(start..start + length as u32)
         });
-        let words = addresses.map(|address| (address, self.state.word(address)));
-        words.filter(|&(address, word)| loaded.word(address) != word).collect()
+        let changed = addresses.filter(|&address| loaded.word(address) != self.state.word(address));
+        let unit = self.state.executable.image.machine.unit_bytes;
+        changed.map(|address| (address / unit, self.state.word(address))).collect()
     }
 
     /// The report of the error that ended the run, if one did.

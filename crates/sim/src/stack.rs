@@ -34,7 +34,7 @@ impl<'a> State<'a> {
     /// Innermost first.
     pub fn activations(&self) -> impl Iterator<Item = Activation> {
         let (stack, frame) = (self.get(Register::StackPointer), self.get(Register::FramePointer));
-        let running = self.activation(self.core.processor.instruction, stack, frame);
+        let running = self.activation(self.running_instruction(), stack, frame);
         let finished = matches!(self.core.ending, Some(Ok(())));
         let chain = std::iter::successors((!finished).then_some(running), |it| self.caller(*it));
         // Recursion ties static records into a ring.
@@ -76,9 +76,9 @@ impl<'a> State<'a> {
         let (Operation::Call(_) | Operation::CallTo(_)) = executable.operation(call) else {
             return None;
         };
-        let entry = callee.routine(executable).frame.entry_depth;
-        let stack =
-            callee.base.wrapping_add_signed(program.convention.architecture.call_push() - entry);
+        let stack = callee
+            .entry(executable)
+            .wrapping_add_signed(program.convention.architecture.call_push());
         let frame_pointer = if executable.frames_grow { self.restored(callee, false) } else { 0 };
         let caller = self.activation(call, stack, frame_pointer);
         (program.convention.is_static() || caller.base >= callee.base).then_some(caller)
@@ -103,8 +103,8 @@ impl<'a> State<'a> {
     }
 
     /// The word at one of the machine's own addresses.
-    fn load(&self, address: u32) -> Option<u32> {
-        self.ram.load(address)
+    pub fn load(&self, address: u32) -> Option<u32> {
+        self.ram.load(address.checked_mul(self.executable.image.machine.unit_bytes)?)
     }
 
     /// Each activation with its variables that are in registers, or where a callee saved them.
@@ -190,6 +190,11 @@ impl Activation {
     /// From its lowest word to its last argument.
     pub fn slots(self, executable: &Executable) -> Range<u32> {
         self.low..self.base.wrapping_add_signed(self.routine(executable).frame.top)
+    }
+
+    /// Where the stack pointer stood when it began.
+    pub fn entry(self, executable: &Executable) -> u32 {
+        self.base.wrapping_add_signed(-self.routine(executable).frame.entry_depth)
     }
 
     /// Where the lowest word of one of its bindings is.

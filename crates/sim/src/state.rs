@@ -85,22 +85,30 @@ pub(crate) struct Core {
 
 impl<'a> State<'a> {
     pub fn new(executable: &'a Executable, settings: Settings) -> State<'a> {
-        let image = &executable.image;
-        let low_start = image.data().start;
-        let mut low = vec![0; (executable.heap_start - low_start) as usize];
-        low[(image.code_start() - low_start) as usize..][..image.code.len()]
+        let (image, unit) = (&executable.image, executable.image.machine.unit_bytes);
+        let (low_start, top) = (image.extent().start * unit, executable.stack_top());
+        let mut low = vec![0; (executable.heap_start * unit - low_start) as usize];
+        low[(image.code_start() * unit - low_start) as usize..][..image.code.len()]
             .copy_from_slice(&image.code);
-        let mut ram = Ram { low_start, low, stack_start: STACK_TOP, ..Ram::default() };
+        if image.machine.big_endian {
+            low.chunks_mut(WORD_BYTES as usize).for_each(<[u8]>::reverse);
+        }
+        let mut ram = Ram { low_start, low, stack_start: top * unit, ..Ram::default() };
         ram.grow_stack_by(FIRST_STACK_BYTES);
-        for (address, word) in image.data_words().chain([(STACK_TOP - WORD_BYTES, EXIT_ADDRESS)]) {
-            ram.store(address, word);
+        for (address, word) in image.data_words() {
+            ram.store(address * unit, word);
+        }
+        let convention = &image.program.convention;
+        let pushed = convention.architecture.call_push() as u32;
+        if pushed > 0 {
+            ram.store(top - pushed, EXIT_ADDRESS);
         }
 
         let mut state = State { executable, settings, ram, core: Core::default() };
         let entry =
             executable.code.instruction_at(image.address(Symbol::Procedure(image.program.entry)));
         state.core.processor.instruction = entry.expect("a routine starts with an instruction");
-        state.set(Register::StackPointer, STACK_TOP - WORD_BYTES);
+        state.set(Register::StackPointer, top - pushed - convention.gap() as u32);
         if executable.c.is_some() {
             state.open_c();
         } else {

@@ -3,7 +3,7 @@
 //! A key is looked for in the machine's table, then at the top of the file, and then in the
 //! machine's own convention.
 
-use fox_source::{Diagnostic, Span, nearest_name};
+use fox_source::{Diagnostic, Span};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -261,10 +261,7 @@ impl<'a> Reader<'a> {
         let Architecture { register_names: names, reserved, .. } = *self.architecture;
         let bare = |name: &str| name.trim_start_matches(['$', '%']).to_lowercase();
         let Some(number) = names.iter().position(|each| bare(each) == bare(name.value)) else {
-            let help = match nearest_name(name.value, names.iter().copied()) {
-                Some(nearest) => format!("did you mean `{nearest}`?"),
-                None => format!("its registers are {}", names.join(", ")),
-            };
+            let help = format!("its registers are {}", names.join(", "));
             let error = self.refusal(name, &format!("there is no register `{}`", name.value));
             self.errors.push(error.help(help));
             return None;

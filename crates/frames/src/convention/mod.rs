@@ -4,7 +4,7 @@ mod architecture;
 mod file;
 
 use fox_source::Diagnostic;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::operation::Register;
 use crate::procedure::Language;
@@ -57,7 +57,7 @@ pub enum ArgumentOrder {
     FirstToLast,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Party {
     Caller,
@@ -124,6 +124,12 @@ impl Convention {
     /// From the stack pointer to the last word pushed.
     pub fn gap(&self) -> i32 {
         if self.stack_pointer == StackPointer::NextWord { self.word() } else { 0 }
+    }
+
+    /// How many words a caller pushes after the arguments: its return address and its frame pointer.
+    pub fn links_pushed(&self) -> u32 {
+        u32::from(self.return_address_saved_by == Party::Caller)
+            + u32::from(self.frame_pointer == FramePointer::SavedByCaller)
     }
 
     /// Where an indirect call puts the address that it goes to.

@@ -117,6 +117,8 @@ impl<'a> Frame<'a> {
             name: procedure.name.clone(),
             symbol: procedure.symbol.clone(),
             address_taken: procedure.indirect_arity.is_some(),
+            is_closure: self.language == Language::Fox
+                && procedure.indirect_arity == Some(procedure.parameters),
             hidden: procedure.hidden,
             exported: procedure.exported,
             grows: procedure.grows(),

@@ -62,7 +62,7 @@ impl Passing {
             && !pushes_frame_pointer
             && matches!(arguments.first(), Some((Way::Memory(0), _)));
         let popped_words = match convention.arguments_popped_by {
-            _ if !is_compiled || convention.is_static() => 0,
+            _ if kind != Kind::Library && convention.is_static() => 0,
             Party::Callee if is_ordinary => memory_words,
             _ => pops_address.into(),
         };

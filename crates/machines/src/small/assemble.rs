@@ -1,7 +1,7 @@
 //! Routines to an image, with the text of each instruction.
 //!
 //! ```text
-//! code_start   start · the routines · the helpers that they call
+//! code_start   boot · the routines · the helpers that they call
 //!              a word for each external · the data · saved registers · large constants
 //! ```
 
@@ -127,7 +127,7 @@ fn select<I: Instruction>(
 
     let top = abilities.machine.memory.expect("a small machine has little")
         - program.convention.gap() as u32;
-    let (start, entry) = (selector.supply.label("start"), Symbol::Procedure(program.entry));
+    let (start, entry) = (selector.supply.label("boot"), Symbol::Procedure(program.entry));
     let stack = Step::Constant(selector.reg(Register::StackPointer), Constant::Bits(top));
     selector.steps.extend([Step::Label(start), stack, Step::Jump(Target::Symbol(entry))]);
     flush(&mut selector, None);
@@ -224,7 +224,7 @@ fn print<I: Instruction>(
 ) -> Printed {
     let (mut names, architecture) =
         (Names::of_symbols(image), image.program.convention.architecture);
-    names.give(image.code_start(), "start");
+    names.give(image.code_start(), "boot");
     let helpers = helpers.iter().map(|&(helper, label)| {
         let ((name, meaning), address) = (helper.name_and_meaning(), labels[&label.number].0);
         names.give(address, name);

@@ -34,7 +34,7 @@ impl State<'_> {
         mut observer: Option<Observer>,
     ) -> io::Result<()> {
         while self.core.ending.is_none() {
-            if observer.is_none() {
+            if observer.is_none() && !self.may_reenter_records() {
                 self.run_fused(until, marks);
             }
             let (position, is_midway) = (self.c().position, self.c().is_midway);
@@ -141,8 +141,14 @@ impl State<'_> {
             Register::StackPointer,
             self.get(Register::StackPointer).wrapping_add_signed(pushed),
         );
-        let (next, word) =
-            (Pointer { address: self.stack_low(), tag: 0 }, self.c_target().word_size());
+        // A call through a pointer, which only a variadic function gets, follows the convention.
+        let is_indirect = matches!(self.line_of(self.c().position).operation, Operation::CallTo(_));
+        let (links, result) = match is_indirect {
+            true => (program.convention.links_pushed(), program.convention.result_register),
+            false => (0, Register::Result),
+        };
+        let word = self.c_target().word_size();
+        let next = Pointer { address: self.stack_low() + links * word, tag: 0 };
         let end = self.c_mut().passed.take().map(|words| next.plus(words * word).address);
         self.c_mut().calling = Some(name);
         let outcome = function(&mut Call { state: self, out, next, end, taken: 0 });
@@ -153,7 +159,7 @@ impl State<'_> {
         };
         match outcome {
             Ok(Returned::Nothing) => {}
-            Ok(Returned::Word(word, cell)) => give(Register::Result, word, cell),
+            Ok(Returned::Word(word, cell)) => give(result, word, cell),
             Ok(Returned::Pair(pair, cell)) => {
                 give(Register::Result, pair as u32, cell);
                 give(Register::Scratch, (pair >> u32::BITS) as u32, cell);

@@ -4,6 +4,7 @@ use fox_failure::Failure;
 use fox_frames::symbols::Array;
 
 use super::cells::Pointer;
+use super::plan::Position;
 use crate::state::State;
 
 /// With `--keep-going`, later faults pass in silence.
@@ -43,6 +44,15 @@ pub enum Fault {
     DivisionByZero,
     DivisionOverflow,
     StackOverflow,
+    /// A function with a static record is called while an earlier call of it is under way.
+    Reentered {
+        earlier: Position,
+    },
+    /// So it returns from one call to the place of another.
+    Misreturned {
+        meant: Position,
+        actual: Position,
+    },
     /// With the test, if it is an assertion that failed.
     Abort(Option<String>),
 }

@@ -11,6 +11,9 @@ use crate::state::State;
 impl State<'_> {
     pub(super) fn follow(&mut self, operation: &Operation<Place>) -> Result<(), Stopped> {
         let (stack, word) = (self.get(Register::StackPointer), self.c_target().word_size());
+        if self.may_reenter_records() {
+            self.follow_records(operation)?;
+        }
         match *operation {
             Operation::Move { to, from } => {
                 self.set_cell(to, WORD_BYTES, self.operand(from, WORD_BYTES).1)

@@ -16,12 +16,14 @@ mod memory;
 mod objects;
 mod origin;
 mod plan;
+mod records;
 mod replay;
 mod report;
 mod view;
 
 use fox_frames::operation::Symbol;
 use fox_frames::symbols::{Symbols, Target};
+use fox_machines::Site;
 use fox_machines::micro::Reg;
 use fox_source::Diagnostic;
 use rustc_hash::FxHashSet;
@@ -65,6 +67,8 @@ pub(crate) struct Checker {
     passed: Option<u32>,
     /// The function of the library that is running.
     calling: Option<&'static str>,
+    /// With `--keep-going` among static records, the calls that have not returned.
+    static_calls: Vec<Position>,
     /// The pointers that `main` held when it returned.
     held_by_main: Vec<(u32, Loss)>,
     /// The places and the origins of unset values that have been reported.
@@ -139,6 +143,17 @@ impl<'a> State<'a> {
         let (allocated_words, heap_words) =
             (allocated.div_ceil(word.into()), (end - self.executable.heap_start) / word);
         Statistics { steps: self.core.processor.step, allocated_words, collections: 0, heap_words }
+    }
+
+    /// The next instruction. Within a helper, it is the first of the line that called that.
+    pub(crate) fn running_instruction(&self) -> u32 {
+        let next = self.core.processor.instruction;
+        match &self.core.c {
+            Some(c) if self.executable.site(next).position == Site::APART => {
+                self.item(c.position).instruction
+            }
+            _ => next,
+        }
     }
 
     fn tables(&self) -> &'a Tables {

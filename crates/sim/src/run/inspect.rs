@@ -8,7 +8,6 @@ use fox_source::Span;
 
 use super::Run;
 use crate::cpu::WORD_BYTES;
-use crate::state::STACK_TOP;
 use crate::{Event, Executable, Watch};
 
 /// An instruction, and where it came from.
@@ -80,11 +79,21 @@ impl Run<'_> {
 
     /// That of each call under way, innermost first.
     pub fn nestings(&self) -> impl Iterator<Item = u32> {
-        self.state.activations().map(|activation| STACK_TOP.wrapping_sub(activation.base))
+        let executable = self.state.executable;
+        // Static records lie in no order, but there are few of them.
+        let is_static = executable.image.program.convention.is_static();
+        let count = is_static.then(|| self.state.activations().count() as u32);
+        (0..).zip(self.state.activations()).map(move |(inner, activation)| match count {
+            Some(count) => count - inner,
+            None => executable.stack_top().wrapping_sub(activation.entry(executable)),
+        })
     }
 
     pub fn stack_words(&self) -> u32 {
-        STACK_TOP.saturating_sub(self.state.get(Register::StackPointer)) / WORD_BYTES
+        let (executable, stack) = (self.state.executable, self.state.get(Register::StackPointer));
+        let convention = &executable.image.program.convention;
+        let low = stack.wrapping_add_signed(convention.gap());
+        executable.stack_top().saturating_sub(low) / convention.word() as u32
     }
 
     pub fn heap_words(&self) -> u32 {
@@ -97,11 +106,12 @@ impl Run<'_> {
 
     /// Nothing where there is no memory.
     pub fn word(&self, address: u32) -> Option<u32> {
-        self.state.ram.load(address)
+        self.state.load(address)
     }
 
     /// Whether the next instruction stores to any part of the word at `address`.
     pub fn will_store_to(&self, address: u32) -> bool {
+        let address = address.wrapping_mul(self.state.executable.image.machine.unit_bytes);
         let processor = &self.state.core.processor;
         let registers = &processor.registers;
         self.state.executable.code.operations(processor.instruction).any(|operation| {

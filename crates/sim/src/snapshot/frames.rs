@@ -36,7 +36,7 @@ pub(crate) fn frames(state: &State, focus: Option<u32>) -> (Vec<Frame>, usize) {
 }
 
 /// An activation's frame, and the beginnings of its callee's.
-fn frame(
+pub(super) fn frame(
     state: &State,
     activation: Activation,
     depth: usize,
@@ -75,7 +75,7 @@ fn frame(
     (own, callee)
 }
 
-fn resident(state: &State, activation: Activation, located: Located) -> Resident {
+pub(super) fn resident(state: &State, activation: Activation, located: Located) -> Resident {
     let (resident, word) = (located.resident, state.resident_word(located));
     let (role, architecture) =
         (role(resident.role), state.executable.image.program.convention.architecture);

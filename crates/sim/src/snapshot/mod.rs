@@ -1,6 +1,7 @@
 //! A moment of a run, described in full. Every view is drawn from this, and it is `fox trace`'s JSON.
 
 mod c;
+mod call;
 mod frames;
 mod objects;
 mod why;
@@ -17,6 +18,8 @@ use crate::run::Moment;
 use crate::state::State;
 pub(crate) use frames::frames;
 pub(crate) use objects::Heap;
+
+pub(crate) use call::{arguments, result};
 
 const VERSION: u32 = 1;
 

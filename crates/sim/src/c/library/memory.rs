@@ -105,7 +105,10 @@ fn memcmp(call: &mut Call) -> Done {
     call.check(right, size, false)?;
     for offset in 0..size {
         let addresses = [left, right].map(|start| start.plus(offset).address);
-        let bytes = if by_words { 4 } else { 1 };
+        // `memset` fills all of a word, of which a character is only the low end.
+        let is_whole =
+            by_words && [left, right].iter().all(|it| !call.state.is_character(it.plus(offset)));
+        let bytes = if is_whole { 4 } else { 1 };
         let [first, second] = [call.load(addresses[0], bytes)?, call.load(addresses[1], bytes)?];
         // Where addresses count words, most of those in an array are never used.
         if by_words && first.1.unset != 0 && second.1.unset != 0 {
@@ -117,7 +120,7 @@ fn memcmp(call: &mut Call) -> Done {
             }
         }
         if first.0 != second.0 {
-            return Ok((first.0.cmp(&second.0) as i32).into());
+            return Ok((first.0.to_le_bytes().cmp(&second.0.to_le_bytes()) as i32).into());
         }
     }
     Ok(0.into())

@@ -38,6 +38,8 @@ impl State<'_> {
             Fault::Free(at) => self.report_free(at),
             Fault::NoStream(handle) => self.report_stream(handle),
             Fault::StackOverflow => self.report_overflow(),
+            Fault::Reentered { earlier } => self.report_reentry(earlier).into(),
+            Fault::Misreturned { meant, actual } => self.report_misreturn(meant, actual).into(),
             Fault::MissingArgument { given } => {
                 let message = format!(
                     "{who} needs more than the {} that it was given",

@@ -1,0 +1,98 @@
+//! The tree of a run's calls, with their arguments and results.
+
+use serde::Serialize;
+
+use crate::{Event, EventSet, Run, Selector, Watch, Within};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Call {
+    pub function: String,
+    /// The number of frames outside its own.
+    pub depth: usize,
+    /// The position of the call whose frame is next outside.
+    #[serde(skip)]
+    pub parent: Option<usize>,
+    /// Whether it took the frame of the call before it at this depth.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub tail: bool,
+    pub arguments: Vec<Argument>,
+    /// Absent if it has none, or did not return.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<String>,
+    /// The steps of its `call` and `return` events.
+    pub called: u64,
+    pub returned: Option<u64>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Argument {
+    pub name: String,
+    pub value: String,
+}
+
+/// It is shown a run at each moment of [`CallTree::watch`].
+pub struct CallTree {
+    /// In the order in which they began.
+    pub calls: Vec<Call>,
+    /// How many came after those.
+    pub omitted: u64,
+    most: usize,
+    /// For each frame on the stack: its nesting, and the calls that have had it.
+    open: Vec<(u32, Vec<usize>)>,
+}
+
+impl CallTree {
+    pub fn new(most: usize) -> CallTree {
+        CallTree { calls: Vec::new(), omitted: 0, most, open: Vec::new() }
+    }
+
+    pub fn watch() -> Watch {
+        let events = EventSet::of(&[Event::Call, Event::Return]);
+        Watch(vec![Selector { events, within: Within::Anywhere }])
+    }
+
+    pub fn note(&mut self, run: &Run) {
+        match run.event() {
+            Event::Call => self.enter(run),
+            Event::Return => self.leave(run),
+            _ => {}
+        }
+    }
+
+    fn enter(&mut self, run: &Run) {
+        // Only FOX makes tail calls. In C, static records can put two calls in one place.
+        let (nesting, is_fox) = (run.nesting(), !run.state.executable.is_c());
+        let tail = is_fox && self.open.last().is_some_and(|&(last, _)| last == nesting);
+        if !tail {
+            self.open.push((nesting, Vec::new()));
+        }
+        if self.calls.len() == self.most {
+            self.omitted += 1;
+            return;
+        }
+        let depth = self.open.len() - 1;
+        let parent = self.open[..depth].last().and_then(|(_, calls)| calls.last().copied());
+        self.open[depth].1.push(self.calls.len());
+        self.calls.push(Call {
+            function: run.state.executable.routine(run.instruction()).name.clone(),
+            depth,
+            parent,
+            tail,
+            arguments: crate::snapshot::arguments(&run.state),
+            result: None,
+            called: run.step(),
+            returned: None,
+        });
+    }
+
+    fn leave(&mut self, run: &Run) {
+        let Some((_, calls)) = self.open.pop().filter(|(_, calls)| !calls.is_empty()) else {
+            return;
+        };
+        let result = crate::snapshot::result(&run.state, run.instruction());
+        for position in calls {
+            let call = &mut self.calls[position];
+            (call.result, call.returned) = (result.clone(), Some(run.step()));
+        }
+    }
+}
