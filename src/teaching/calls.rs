@@ -8,7 +8,7 @@ use anyhow::Result;
 use fox_sim::{Call, CallTree, Run};
 use fox_source::counted;
 
-use super::stopping::{self, Reached};
+use super::stopping::{self, Reached, Stop};
 use super::{TraceOptions, show_findings};
 use crate::cli::Format;
 use crate::terminal;
@@ -23,15 +23,9 @@ pub fn calls(options: &TraceOptions) -> Result<ExitCode> {
     let settings = program.settings("fox trace")?;
     let Some(executable) = program.load()? else { return Ok(ExitCode::FAILURE) };
     stopping::catch_interrupts()?;
-    let (mut run, watch) = (Run::new(&executable, settings), CallTree::watch());
-    let mut tree = CallTree::new(if options.unfold { MOST_CALLS_UNFOLDED } else { MOST_CALLS });
-    let stop = loop {
-        match stopping::advance(&mut run, &watch, program.most_steps(), &mut io::sink())? {
-            Reached::Moment => tree.note(&run),
-            Reached::End => break None,
-            Reached::Stop(stop) => break Some(stop),
-        }
-    };
+    let mut run = Run::new(&executable, settings);
+    let most = if options.unfold { MOST_CALLS_UNFOLDED } else { MOST_CALLS };
+    let (tree, stop) = record(&mut run, most, program.most_steps())?;
     terminal::print(fmt::from_fn(|out| {
         tree.calls.iter().try_for_each(|call| match options.format {
             Format::Text => line(out, call),
@@ -47,6 +41,22 @@ pub fn calls(options: &TraceOptions) -> Result<ExitCode> {
     }
     let status = show_findings(&run, executable.sources(), &program.simulator);
     Ok(stop.map_or(status, |stop| stop.report(run.step())))
+}
+
+/// Also yields what stopped the run, if it did not end.
+pub fn record(
+    run: &mut Run,
+    most_calls: usize,
+    most_steps: u64,
+) -> Result<(CallTree, Option<Stop>)> {
+    let (mut tree, watch) = (CallTree::new(most_calls), CallTree::watch());
+    loop {
+        match stopping::advance(run, &watch, most_steps, &mut io::sink())? {
+            Reached::Moment => tree.note(run),
+            Reached::End => return Ok((tree, None)),
+            Reached::Stop(stop) => return Ok((tree, Some(stop))),
+        }
+    }
 }
 
 fn line(out: &mut Formatter, call: &Call) -> fmt::Result {

@@ -9,10 +9,12 @@ use fox_slides::{Deck, Printed};
 use fox_source::counted;
 
 use super::options::{DrawOptions, ProgramOptions};
-use super::show_findings;
 use super::stopping::Stop;
 use super::tour::{Visitor, tour};
+use super::{calls, show_findings};
 use crate::{files, terminal};
+
+const MOST_CALLS: usize = 100_000;
 
 struct Drawer<'a> {
     deck: Deck<'a>,
@@ -31,11 +33,15 @@ pub fn draw(options: DrawOptions) -> Result<ExitCode> {
     let deck = Deck::new(executable.sources(), options.picture(extension == "html"));
     let mut drawer = Drawer { deck, most_slides: options.max_slides as usize, has_enough: false };
     let (run, stop) =
-        tour(&executable, settings, (&options.at, program.most_steps()), &mut drawer)?;
+        tour(&executable, settings.clone(), (&options.at, program.most_steps()), &mut drawer)?;
     // A program's failure is something to draw, and no failure of this command.
     show_findings(&run, executable.sources(), &program.simulator);
-    let deck = drawer.deck;
+    let mut deck = drawer.deck;
     ensure!(deck.count() > 0, "nothing that `--at` names happened in the {} steps run", run.step());
+    if options.calls {
+        let again = &mut Run::new(&executable, settings);
+        deck.calls = calls::record(again, MOST_CALLS, deck.last_step() + 1)?.0.calls;
+    }
 
     let is_numbered = matches!(extension, "svg" | "png") && deck.count() > 1;
     let paths = if is_numbered { numbered(output, deck.count()) } else { vec![output.clone()] };

@@ -105,6 +105,9 @@ pub struct DrawOptions {
     /// Draw the heap as objects and their pointers, not as a row of cells
     #[arg(long, help_heading = PICTURE)]
     pub graph: bool,
+    /// Draw the tree of calls beside the stack
+    #[arg(long, help_heading = PICTURE)]
+    pub calls: bool,
     /// Do not show what is garbage until the collector has found out
     #[arg(long, help_heading = PICTURE)]
     pub hide_garbage: bool,

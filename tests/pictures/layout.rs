@@ -141,6 +141,11 @@ fn the_lessons_are_tidy() {
         "roots.fox --heap 4 --gc-skip redirect",
         "roots.fox --heap 4 -O1 --convention registers",
         "frames.fox --at push,pop --max-slides 25",
+        "links.fox --calls",
+        "tree.c --calls",
+        "escape.c -O1 --convention registers",
+        "parts.c --machine sm213 --at push,pop",
+        "parts.c --machine lc2200 --convention static",
         "account.fox --at instruction --max-slides 40",
     ] {
         for options in ["", "--graph --high-addresses bottom", "--no-source --crop"] {
@@ -169,7 +174,8 @@ fn what_is_large_or_long_is_tidy() {
         "deep.fox 10000 --heap 30000 --at gc-step --max-slides 6",
         "deep.fox 20 --heap 60 --at gc",
         "long.fox",
-        "tree.fox 3 --at alloc",
+        "tree.fox 3 --at alloc --calls",
+        "deep.fox 10000 --calls --at 100000",
         "tree.fox 8 --at return@main",
         "wide.fox --at return",
         "array.fox",

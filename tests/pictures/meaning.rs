@@ -138,3 +138,18 @@ fn text_stands_out_from_all_that_it_is_set_on() {
         }
     }
 }
+
+#[test]
+fn the_tree_has_the_calls_so_far_and_the_results_of_those_that_have_returned() {
+    let program = "def fib(n): if n < 2: n else: fib(n - 1) + fib(n - 2)\nfib(input(0)) + 0";
+    let desk = Desk::with(&[("fib.fox", program)]);
+    let nodes = |svg: &str| -> Vec<_> {
+        let document = Document::parse(svg).unwrap();
+        document.descendants().filter(|it| it.has_attribute("data-call")).flat_map(texts).collect()
+    };
+    let hung = desk.slides("fib.fox 3 --calls --at call");
+    assert_eq!(nodes(&hung[4]), ["main()", "fib(3)", "fib(2)", "fib(1) → 1", "fib(0)"]);
+    let listed = desk.slides("fib.fox 12 --calls --at return@main");
+    assert_eq!(nodes(&listed[0])[0], "main() → 144");
+    assert!(said(&listed[0]).contains("10 of 466 calls"));
+}

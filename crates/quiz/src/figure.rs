@@ -28,6 +28,7 @@ pub fn picture(snapshot: &Snapshot, lit: Vec<u32>, sources: &Sources, request: &
         earlier: None,
         file,
         printed: "",
+        calls: &[],
         room,
         options: &options,
         footer: &request.setting,

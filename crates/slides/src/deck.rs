@@ -2,6 +2,7 @@
 
 use fox_picture::scene::Scene;
 use fox_picture::{Options, Picture, Room, Text, Theme};
+use fox_sim::Call;
 use fox_sim::snapshot::Snapshot;
 use fox_source::{SourceFile, Sources};
 
@@ -15,6 +16,8 @@ pub struct Deck<'a> {
     options: Options,
     slides: Vec<Slide>,
     room: Room,
+    /// The run's calls, if their tree is to be drawn.
+    pub calls: Vec<Call>,
     /// The slide before which moments were left out, if any were.
     gap: Option<usize>,
 }
@@ -27,7 +30,14 @@ struct Slide {
 
 impl<'a> Deck<'a> {
     pub fn new(sources: &'a Sources, options: Options) -> Deck<'a> {
-        Deck { sources, options, slides: Vec::new(), room: Room::default(), gap: None }
+        Deck {
+            sources,
+            options,
+            slides: Vec::new(),
+            room: Room::default(),
+            calls: Vec::new(),
+            gap: None,
+        }
     }
 
     pub fn add(&mut self, snapshot: Snapshot) {
@@ -49,6 +59,10 @@ impl<'a> Deck<'a> {
     /// The step after which moments were left out.
     pub fn left_out_after(&self) -> Option<u64> {
         Some(self.slides.get(self.gap?.checked_sub(1)?)?.snapshot.step)
+    }
+
+    pub fn last_step(&self) -> u64 {
+        self.slides.last().map_or(0, |slide| slide.snapshot.step)
     }
 
     pub fn count(&self) -> usize {
@@ -106,7 +120,17 @@ impl<'a> Deck<'a> {
         };
         let (earlier, file) = (self.earlier(position), self.file(snapshot));
         let (room, options) = (&self.room, &self.options);
-        Picture { snapshot, earlier, file, printed, room, options, footer: &footer }.scene()
+        Picture {
+            snapshot,
+            earlier,
+            file,
+            printed,
+            calls: &self.calls,
+            room,
+            options,
+            footer: &footer,
+        }
+        .scene()
     }
 
     fn earlier(&self, position: usize) -> Option<&Snapshot> {

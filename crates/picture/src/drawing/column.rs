@@ -5,7 +5,7 @@ use fox_sim::snapshot::{Frame, PointerRole, Slot};
 use super::arrows::{Exit, Port, Wiring, arrowhead};
 use super::plan::{ROW_HEIGHT, section_height};
 use super::rows::{Block, Row};
-use super::{Drawing, SMALL_TEXT, Side, TEXT, TITLE_HEIGHT, counted, title, word, word_size};
+use super::{Drawing, SMALL_TEXT, Side, TEXT, TITLE_HEIGHT, counted, title, word};
 use crate::changes::{Change, frame_count};
 use crate::scene::{Anchor, Area, Colour, Font, Paint, Scene};
 
@@ -96,7 +96,7 @@ impl<'a> Drawing<'a> {
                 Row::Slot(slot) => {
                     self.slot(scene, slot, block.frame, area);
                     wiring.leave(slot, Exit::By(port), self.is_lit(slot.address..slot.address + 1));
-                    let addresses = slot.address..slot.address + word_size(self.snapshot);
+                    let addresses = slot.address..slot.address + self.snapshot.word_size;
                     lit.extend(self.is_lit(addresses.clone()).then_some(area));
                     addresses
                 }

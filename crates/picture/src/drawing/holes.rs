@@ -5,13 +5,11 @@ use std::borrow::Cow;
 
 use fox_sim::snapshot::{PointerRole, Role, Slot, Snapshot};
 
-use super::word_size;
-
 /// A larger hole folds, and has a row only if the stack pointer points at its end.
 const MOST_WORDS: u32 = 8;
 
 pub fn filled(snapshot: &Snapshot) -> Cow<'_, Snapshot> {
-    let (mut filled, word) = (Cow::Borrowed(snapshot), word_size(snapshot));
+    let (mut filled, word) = (Cow::Borrowed(snapshot), snapshot.word_size);
     let Some(top) = stack_pointer(snapshot).filter(|_| !is_static(snapshot)) else { return filled };
     for (position, frame) in snapshot.frames.iter().enumerate() {
         let end = match snapshot.frames.get(position + 1) {

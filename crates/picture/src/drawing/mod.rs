@@ -13,6 +13,7 @@
 //! Arrows run only in the gutter and the channels, where there is no text.
 
 mod arrows;
+mod calls;
 mod column;
 mod heap;
 mod holes;
@@ -26,12 +27,14 @@ mod strips;
 mod syntax;
 mod word;
 
+use fox_sim::Call;
 use fox_sim::snapshot::{Pointer, PointerRole, Snapshot};
 use fox_source::SourceFile;
 
 use crate::changes::Changes;
 use crate::scene::{Anchor, Colour, Font, Point, Scene, Theme};
 use arrows::Wiring;
+use calls::Tree;
 use plan::Plan;
 pub use room::Room;
 
@@ -48,6 +51,8 @@ pub struct Picture<'a> {
     pub file: &'a SourceFile,
     /// The program's output so far, or its end.
     pub printed: &'a str,
+    /// The run's calls, if their tree is wanted.
+    pub calls: &'a [Call],
     pub room: &'a Room,
     pub options: &'a Options,
     pub footer: &'a str,
@@ -124,7 +129,8 @@ impl Picture<'_> {
         room.include(snapshot);
         room.include_printed(self.printed);
         let mut body = margins::body(&room, options);
-        let plan = Plan::new(&room, options, self.file, (body.width, body.height));
+        let tree = Tree::of(self.calls);
+        let plan = Plan::new(&room, options, (self.file, &tree), (body.width, body.height));
         let spare = if options.crop {
             (body.height - plan.height * plan.zoom - 6.).floor().max(0.)
         } else {
@@ -142,6 +148,7 @@ impl Picture<'_> {
                 drawing.source(scene);
             }
             drawing.strips(scene);
+            drawing.calls(scene, &tree);
             drawing.column(scene, &mut wiring);
             drawing.heap(scene, &mut wiring);
             wiring.draw(scene, &drawing.plan);
@@ -159,11 +166,6 @@ impl Drawing<'_> {
     fn is_lit(&self, addresses: std::ops::Range<u32>) -> bool {
         self.snapshot.focus.iter().chain(&self.options.lit).any(|at| addresses.contains(at))
     }
-}
-
-/// How far apart the addresses of neighbouring words are.
-fn word_size(_: &Snapshot) -> u32 {
-    4
 }
 
 fn title(scene: &mut Scene, (x, y): Point, name: &str, remark: &str, width: f32) {

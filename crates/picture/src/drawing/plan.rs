@@ -2,6 +2,7 @@
 
 use fox_source::SourceFile;
 
+use super::calls::Tree;
 use super::heap::plan::{FEWEST_CELLS_IN_A_ROW, HEAP_MARGIN, HeapPlan};
 use super::source::{self, Extent};
 use super::{HeapView, Options, Room, SMALL_TEXT, TITLE_HEIGHT, strips};
@@ -31,7 +32,8 @@ pub struct Plan {
     pub lanes: std::ops::Range<f32>,
     pub source: Area,
     pub source_lines: usize,
-    /// What it loses by wrapping and scrolling the source, in steps of zoom.
+    pub calls: Area,
+    /// What it loses by wrapping and scrolling the source, or listing the calls, in steps of zoom.
     faults: f32,
     pub heap: HeapPlan,
     pub is_heap_across: bool,
@@ -55,17 +57,23 @@ enum Arrangement {
 }
 
 impl Plan {
-    pub fn new(room: &Room, options: &Options, file: &SourceFile, size: (f32, f32)) -> Plan {
+    pub fn new(
+        room: &Room,
+        options: &Options,
+        (file, tree): (&SourceFile, &Tree),
+        size: (f32, f32),
+    ) -> Plan {
         let extent = if options.source { Extent::of(file) } else { Extent::default() };
-        let attempt =
-            |zoom, arrangement| Plan::attempt(room, options, extent, size, zoom, arrangement);
+        let attempt = |zoom, arrangement| {
+            Plan::attempt(room, options, (extent, tree), size, zoom, arrangement)
+        };
         let arrangements = [Arrangement::HeapBeside, Arrangement::HeapAcross];
         let attempts = ZOOMS.iter().flat_map(|&zoom| arrangements.map(|it| attempt(zoom, it)));
         let whole = attempts.filter_map(|(plan, is_whole)| is_whole.then_some(plan));
         whole.min_by(|a, b| b.merit().total_cmp(&a.merit())).unwrap_or_else(|| {
             let (plan, _) = attempt(FOLDED_ZOOM, Arrangement::HeapBeside);
             let heap = FEWEST_CELLS_IN_A_ROW as f32 * plan.heap.cell_width + HEAP_MARGIN;
-            let beside = if options.source { heap.max(360.) } else { heap };
+            let beside = if options.source { heap.max(360.) } else { heap.max(tree.least_width()) };
             let zoom = FOLDED_ZOOM.min(size.0 / (plan.lanes.end + beside)).min(size.1 / 400.);
             attempt(zoom, Arrangement::HeapBeside).0
         })
@@ -80,7 +88,7 @@ impl Plan {
     fn attempt(
         room: &Room,
         options: &Options,
-        extent: Extent<'_>,
+        (extent, tree): (Extent<'_>, &Tree),
         size: (f32, f32),
         zoom: f32,
         arrangement: Arrangement,
@@ -92,9 +100,16 @@ impl Plan {
         let beside = width - lanes.end;
         let is_across = arrangement == Arrangement::HeapAcross;
 
-        let wanted_lines = extent.wanted_lines(beside);
+        // A tree of calls is asked for, so it may take most of the source's room.
+        let wanted_lines = extent.wanted_lines(beside).min(if tree.is_empty() {
+            usize::MAX
+        } else {
+            FEWEST_SOURCE_LINES
+        });
         let source_height = |lines| if extent.is_empty() { 0. } else { source::height(lines) };
-        let under_source = strips::height(room, beside, !extent.is_empty());
+        let (strips, tree_height) =
+            (strips::height(room, beside, !extent.is_empty()), tree.height(beside));
+        let under_source = strips + tree_height;
         let least_above = source_height(wanted_lines.min(FEWEST_SOURCE_LINES)) + under_source;
         let left = if is_across { 0. } else { lanes.end };
         let mut heap =
@@ -103,6 +118,8 @@ impl Plan {
         let source_lines = source::lines_within(height - below - under_source);
         let source_lines = source_lines.min(extent.lines(beside));
         let source = Area::new(lanes.end, 0., beside, source_height(source_lines));
+
+        let calls = Area { y: source.bottom() + strips, height: tree_height, ..source };
 
         let titles =
             TITLE_HEIGHT + section_height(room.homes.len()) + section_height(room.global_rows)
@@ -119,13 +136,16 @@ impl Plan {
         heap.enlarge((LARGEST_HEAP_ZOOM / zoom).min(if options.crop { 1.15 } else { 1.5 }), height);
 
         let is_whole = stack_rows + global_rows == room.stack_rows + room.global_rows
-            && beside >= extent.least_width()
+            && beside >= extent.least_width().max(tree.least_width())
+            && above <= height + 0.1
             && source_lines >= wanted_lines
             && heap.is_whole
             && heap.area.bottom() <= height + 0.1
             && !(is_across && (heap.rows != 1 || options.heap == HeapView::Graph));
         let scrolls = source_lines < extent.lines(beside);
-        let faults = 1.2 * f32::from(extent.wraps(beside)) + 1.5 * f32::from(scrolls);
+        let faults = 1.2 * f32::from(extent.wraps(beside))
+            + 1.5 * f32::from(scrolls)
+            + 6. * f32::from(!tree.hangs_within(beside));
         let height = column_bottom.max(above).max(heap.area.y + heap.area.height * heap.zoom);
         let plan = Plan {
             zoom,
@@ -137,6 +157,7 @@ impl Plan {
             lanes,
             source,
             source_lines,
+            calls,
             faults,
             heap,
             is_heap_across: is_across,

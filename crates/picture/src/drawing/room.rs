@@ -6,7 +6,7 @@ use fox_sim::Event;
 use fox_sim::snapshot::{PointerRole, Role, Slot, Snapshot};
 
 use super::heap::look::Look;
-use super::{SMALL_TEXT, TEXT, heap, holes, homes, rows, strips, word, word_size};
+use super::{SMALL_TEXT, TEXT, heap, holes, homes, rows, strips, word};
 use crate::scene::{Colour, Font};
 
 /// A heap of up to this many words is drawn with each of its free cells.
@@ -131,7 +131,7 @@ impl Room {
             self.compacted_cells = self.compacted_cells.max(size.live as usize);
         }
         let end =
-            snapshot.heap.last().map_or(0, |last| last.address + last.words * word_size(snapshot));
+            snapshot.heap.last().map_or(0, |last| last.address + last.words * snapshot.word_size);
         let last = heap::label(snapshot, size.start + end);
         let mut width = Font::Mono.width(&last, SMALL_TEXT);
         for object in &snapshot.heap {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fox_sim::snapshot::{Frame, Role, Slot};
 
-use super::{Drawing, counted, word_size};
+use super::{Drawing, counted};
 use crate::changes::frame_count;
 use crate::folding::Fold;
 
@@ -111,7 +111,7 @@ impl<'a> Drawing<'a> {
     }
 
     fn with_gaps(&self, all: &[Slot], shown: impl Iterator<Item = &'a Slot>) -> Vec<Row<'a>> {
-        let (mut rows, mut rest, word) = (Vec::new(), all.iter(), word_size(self.snapshot));
+        let (mut rows, mut rest, word) = (Vec::new(), all.iter(), self.snapshot.word_size);
         for slot in shown {
             let skipped = rest.position(|other| std::ptr::eq(other, slot)).unwrap_or(0);
             if let Some(&Row::Slot(before)) = rows.last() {

@@ -48,6 +48,9 @@ pub struct Snapshot {
     pub registers: Vec<(&'static str, u32)>,
     /// The registers that say where things are, and the result while it is in use.
     pub pointers: Vec<Pointer>,
+    /// How far apart the addresses of neighbouring words are.
+    #[serde(skip)]
+    pub word_size: u32,
     /// Outermost first.
     pub frames: Vec<Frame>,
     pub frames_omitted: usize,
@@ -272,6 +275,7 @@ pub(crate) fn take(
         span: Columns { column: start.column, end_line: end.line, end_column: end.column },
         function: executable.routine(moment.instruction).name.clone(),
         why: String::new(),
+        word_size: executable.image.program.word() as u32,
         causes: c::causes(state, moment.event, file),
         instruction: Instruction {
             address: site.address,

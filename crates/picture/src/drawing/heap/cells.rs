@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use fox_sim::snapshot::{Liveness, Object, Slot, Snapshot};
 
+use crate::drawing::Drawing;
 use crate::drawing::room::SMALL_HEAP_WORDS;
-use crate::drawing::{Drawing, word_size};
 use crate::folding::Fold;
 
 /// The cells that an object keeps while other objects are folded away.
@@ -34,7 +34,7 @@ pub enum Content<'a> {
 pub fn extent(snapshot: &Snapshot, object: &Object) -> Range<u32> {
     let start = super::origin(snapshot) + object.address;
     // A block of no bytes still has an address of its own.
-    start..start + object.words.max(1) * word_size(snapshot)
+    start..start + object.words.max(1) * snapshot.word_size
 }
 
 impl<'a> Drawing<'a> {
@@ -110,7 +110,7 @@ impl<'a> Drawing<'a> {
         if !super::is_packed(snapshot) {
             return self.cells_of_blocks(snapshot, objects, most);
         }
-        let (size, word) = (snapshot.heap_size, word_size(snapshot));
+        let (size, word) = (snapshot.heap_size, snapshot.word_size);
         let other = |addresses: Range<u32>, content| {
             (!addresses.is_empty()).then_some(Cell { addresses, content, object: None })
         };
@@ -183,7 +183,7 @@ impl<'a> Drawing<'a> {
         fields: &'a [Slot],
         most: usize,
     ) -> Vec<Cell<'a>> {
-        let (whole, word) = (extent(snapshot, object), word_size(snapshot));
+        let (whole, word) = (extent(snapshot, object), snapshot.word_size);
         let mut reached = fields.first().map_or(whole.start, |slot| slot.address);
         let last = fields.last().filter(|_| object.fields_omitted == 0);
         let end = last.map_or(whole.end, |slot| slot.address + word);

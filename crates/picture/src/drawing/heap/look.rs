@@ -5,7 +5,7 @@ use fox_sim::snapshot::{Liveness, Object, Slot};
 
 use super::cells::{Cell, Content};
 use crate::changes::Change;
-use crate::drawing::{Drawing, SMALL_TEXT, TEXT, grouped, word, word_size};
+use crate::drawing::{Drawing, SMALL_TEXT, TEXT, grouped, word};
 use crate::scene::{Anchor, Area, Colour, Font, Paint, Scene};
 
 const LABEL_TEXT: f32 = 10.;
@@ -99,7 +99,7 @@ impl Drawing<'_> {
             Some(look) => look.background(scene, area),
             None => scene.rectangle(area, Paint::fill(Colour::Paper)),
         };
-        let words = cell.addresses.len() / word_size(self.snapshot) as usize;
+        let words = cell.addresses.len() / self.snapshot.word_size as usize;
         match cell.content {
             Content::Word(slot) => {
                 let change = if has_moved { Change::None } else { self.changes.of(slot, None) };

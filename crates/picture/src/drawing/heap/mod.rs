@@ -9,7 +9,7 @@ pub(super) mod plan;
 use fox_sim::snapshot::{PointerRole, Snapshot};
 
 use super::arrows::{Exit, Kind, Port, Wiring, arrowhead};
-use super::{Drawing, HeapView, SMALL_TEXT, column, counted, grouped, title, word, word_size};
+use super::{Drawing, HeapView, SMALL_TEXT, column, counted, grouped, title, word};
 use crate::scene::{Anchor, Area, Colour, Font, Point, Scene};
 use cells::{Cell, Content};
 use plan::CAPTION_HEIGHT;
@@ -31,7 +31,7 @@ pub fn holds(snapshot: &Snapshot, address: u32) -> bool {
     let size = snapshot.heap_size;
     match (snapshot.heap.first(), snapshot.heap.last()) {
         _ if is_packed(snapshot) => {
-            (size.start..size.start + size.words * word_size(snapshot)).contains(&address)
+            (size.start..size.start + size.words * snapshot.word_size).contains(&address)
         }
         (Some(first), Some(last)) => {
             (first.address..=cells::extent(snapshot, last).end).contains(&address)

@@ -6,7 +6,7 @@ use super::cells::{Cell, Content, extent};
 use super::plan::CAPTION_HEIGHT;
 use super::{Placed, address, around, look, origin, parts, top_of};
 use crate::drawing::arrows::{Port, Wiring};
-use crate::drawing::{Drawing, SMALL_TEXT, TEXT, word_size};
+use crate::drawing::{Drawing, SMALL_TEXT, TEXT};
 use crate::scene::{Anchor, Colour, Font, Paint, Point, Scene};
 
 /// Forward arrows that have to go round other rows, beyond which they could not be told apart.
@@ -99,7 +99,7 @@ impl<'a> Drawing<'a> {
                 scene.text(area.centre(), Anchor::Middle, size, [value]);
             }
             _ => {
-                let words = cell.addresses.len() / word_size(self.snapshot) as usize;
+                let words = cell.addresses.len() / self.snapshot.word_size as usize;
                 look::count(scene, *area, words, "more");
             }
         }
