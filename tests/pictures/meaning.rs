@@ -151,5 +151,5 @@ fn the_tree_has_the_calls_so_far_and_the_results_of_those_that_have_returned() {
     assert_eq!(nodes(&hung[4]), ["main()", "fib(3)", "fib(2)", "fib(1) → 1", "fib(0)"]);
     let listed = desk.slides("fib.fox 12 --calls --at return@main");
     assert_eq!(nodes(&listed[0])[0], "main() → 144");
-    assert!(said(&listed[0]).contains("10 of 466 calls"));
+    assert!(said(&listed[0]).contains("12 of 466 calls"));
 }

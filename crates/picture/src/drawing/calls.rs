@@ -17,7 +17,7 @@ const INDENT: f32 = 16.;
 const WIDEST_LABEL: f32 = 170.;
 const MOST_HUNG_CALLS: usize = 64;
 const MOST_LEVELS: usize = 9;
-const MOST_LINES: usize = 10;
+const MOST_LINES: usize = 12;
 
 /// Where the calls hang.
 #[derive(Default)]
@@ -112,13 +112,24 @@ impl Drawing<'_> {
         }
     }
 
-    /// The root, the innermost open calls, and then the latest, each under those that it is within.
+    /// The root, the innermost open calls, and then the latest calls that those have made.
     fn list(&self, begun: &[Call], area: Area) -> Vec<(usize, Area)> {
         let lines = ((area.height + 0.1) / LINE_HEIGHT) as usize;
-        let latest =
-            |is_open| (1..begun.len()).rev().filter(move |&at| self.is_open(&begun[at]) == is_open);
-        let root = (0..begun.len()).take(1);
-        let mut shown = Vec::from_iter(root.chain(latest(true)).chain(latest(false)).take(lines));
+        let is_open = |at: usize| self.is_open(&begun[at]);
+        let latest = || (1..begun.len()).rev();
+        let open = latest().filter(|&at| is_open(at));
+        let mut shown = Vec::from_iter((0..begun.len()).take(1).chain(open).take(lines));
+        // Level by level, so that each hangs from one that is shown.
+        let mut parents = 0..shown.len();
+        while !parents.is_empty() {
+            let hangs =
+                |at: usize| begun[at].parent.is_some_and(|it| shown[parents.clone()].contains(&it));
+            let more = Vec::from_iter(
+                latest().filter(|&at| !is_open(at) && hangs(at)).take(lines - shown.len()),
+            );
+            parents = shown.len()..shown.len() + more.len();
+            shown.extend(more);
+        }
         shown.sort_unstable();
         let mut depths = Vec::from_iter(shown.iter().map(|&at| begun[at].depth));
         depths.sort_unstable();

@@ -88,7 +88,7 @@ impl<'a> Drawing<'a> {
         if let Some(frame) = block.frame {
             self.frame_label(scene, frame, whole);
         }
-        let mut lit = Vec::new();
+        let (mut lit, base) = (Vec::new(), block.frame.and_then(|frame| self.base(frame)));
         for (position, row) in block.rows.iter().enumerate() {
             let area = Area { y: top + position as f32 * ROW_HEIGHT, height: ROW_HEIGHT, ..whole };
             let port = Port::Column(area.centre().1);
@@ -108,7 +108,16 @@ impl<'a> Drawing<'a> {
                     addresses.clone()
                 }
             };
-            self.tags(scene, &addresses, area.centre().1);
+            if !self.tags(scene, &addresses, area.centre().1)
+                && let (Row::Slot(slot), Some(base)) = (row, base)
+            {
+                let offset =
+                    format!("{:+}", slot.address.wrapping_sub(base) as i32).replace('-', "−");
+                let (offset, size) = Font::Mono
+                    .run(offset, Colour::Muted)
+                    .squeezed(SMALL_TEXT, self.room.tag_width + 4.);
+                scene.text((columns.address - 9., area.centre().1), Anchor::End, size, [offset]);
+            }
             wiring.arrive(addresses, port);
         }
         match (block.frame, &block.rows[..]) {
@@ -119,6 +128,12 @@ impl<'a> Drawing<'a> {
             _ => scene.rectangle(whole, Paint::line(Colour::Border, 1.6)),
         }
         lit
+    }
+
+    /// What the code counts a frame's offsets from, if that register points into the frame now.
+    fn base(&self, frame: &Frame) -> Option<u32> {
+        let base = self.pointer(PointerRole::Frame).or(self.pointer(PointerRole::Stack))?.word;
+        frame.slots.iter().any(|slot| slot.address == base).then_some(base)
     }
 
     fn frame_label(&self, scene: &mut Scene, frame: &Frame, rows: Area) {
@@ -208,8 +223,8 @@ impl<'a> Drawing<'a> {
         }
     }
 
-    /// The registers that point at a row, and their arrow.
-    fn tags(&self, scene: &mut Scene, addresses: &std::ops::Range<u32>, y: f32) {
+    /// The registers that point at a row, and their arrow. Says whether there are any.
+    fn tags(&self, scene: &mut Scene, addresses: &std::ops::Range<u32>, y: f32) -> bool {
         let tip = self.plan.column.address - 2.;
         let mut right = tip - 10.;
         for role in [PointerRole::Stack, PointerRole::Frame] {
@@ -223,6 +238,7 @@ impl<'a> Drawing<'a> {
             scene.lines(&[(tip - 10., y), (tip - 5., y)], Paint::line(Colour::Ink, 1.6));
             arrowhead(scene, (tip, y), (1., 0.), Colour::Ink);
         }
+        right < tip - 10.
     }
 }
 

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 
 use fox_sim::snapshot::{PointerRole, Role, Slot, Snapshot};
 
+use super::rows;
+
 /// A larger hole folds, and has a row only if the stack pointer points at its end.
 const MOST_WORDS: u32 = 8;
 
@@ -19,12 +21,12 @@ pub fn filled(snapshot: &Snapshot) -> Cow<'_, Snapshot> {
             }
             Some(_) => None,
         };
-        let lows = frame
-            .slots
-            .iter()
-            .skip(1)
-            .map(|slot| Some(slot.address.saturating_add(word)))
-            .chain([end]);
+        // Where addresses count words, an array's elements may lie apart.
+        let low = |pair: &[Slot]| {
+            (!rows::are_of_one_array(&pair[0], &pair[1]))
+                .then(|| pair[1].address.saturating_add(word))
+        };
+        let lows = frame.slots.windows(2).map(low).chain([end]);
         let hole = |(slot, low): (&Slot, Option<u32>)| {
             let low = low.unwrap_or(slot.address);
             let words = slot.address.saturating_sub(low) / word;

@@ -37,10 +37,12 @@ pub fn count(slots: &[Slot]) -> usize {
 }
 
 fn variables(slots: &[Slot]) -> impl Iterator<Item = &[Slot]> {
-    slots.chunk_by(|a, b| {
-        let [a, b] = [a, b].map(|slot| slot.name.split_once('[').map(|(array, _)| array));
-        a.is_some() && a == b
-    })
+    slots.chunk_by(are_of_one_array)
+}
+
+pub fn are_of_one_array(a: &Slot, b: &Slot) -> bool {
+    let [a, b] = [a, b].map(|slot| slot.name.split_once('[').map(|(array, _)| array));
+    a.is_some() && a == b
 }
 
 impl<'a> Drawing<'a> {
