@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Error, Result, ensure};
 use clap::ValueEnum;
 use fox_quiz::{Evidence, Kind, Quiz, Request};
-use fox_sim::{Executable, Run, Transcript};
+use fox_sim::{Console, Executable, Run, Transcript};
 use fox_source::counted;
 
 use super::draw::{protect, write, write_printed};
@@ -15,6 +15,7 @@ use super::stopping::Stop;
 use super::tour::{Visitor, tour};
 use crate::{files, terminal};
 
+const MOST_INPUT_BYTES: usize = 60;
 const ABOUT_THE_COLLECTOR: [Kind; 2] = [Kind::Garbage, Kind::Forward];
 
 pub fn quiz(options: QuizOptions) -> Result<ExitCode> {
@@ -29,6 +30,7 @@ pub fn quiz(options: QuizOptions) -> Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     };
     protect(program, &executable, output)?;
+    let console = settings.console.clone();
     let at = Evidence::MOMENTS.iter().map(|name| name.parse()).collect::<Result<Vec<_>, _>>();
     let (at, mut evidence) = (at.map_err(Error::msg)?, Evidence::default());
     let (run, stop) = tour(&executable, settings, (&at, program.most_steps()), &mut evidence)?;
@@ -39,7 +41,7 @@ pub fn quiz(options: QuizOptions) -> Result<ExitCode> {
 
     let kinds = if options.kinds.is_empty() { Kind::value_variants() } else { &options.kinds };
     let (count, high_addresses) = (options.count as usize, options.stack.side());
-    let setting = setting(&executable, program);
+    let setting = setting(&executable, program, &console);
     let request = Request { kinds, count, seed: options.seed, high_addresses, setting };
     let quiz = Quiz::new(&executable, &evidence, request);
     let lacks =
@@ -69,7 +71,7 @@ pub fn quiz(options: QuizOptions) -> Result<ExitCode> {
 }
 
 /// All that the answers depend on, besides the program.
-fn setting(executable: &Executable, options: &ProgramOptions) -> String {
+fn setting(executable: &Executable, options: &ProgramOptions, console: &Console) -> String {
     let convention = &executable.image().program.convention;
     let mut facts =
         vec![format!("{} with the {} convention", convention.architecture.title, convention.name)];
@@ -80,6 +82,15 @@ fn setting(executable: &Executable, options: &ProgramOptions) -> String {
     facts.extend(options.limits.gc_stress.then(|| "--gc-stress".into()));
     if !options.arguments.is_empty() {
         facts.push(format!("arguments {}", options.arguments.join(" ")));
+    }
+    let input = console.input_so_far(MOST_INPUT_BYTES + 1);
+    if !input.is_empty() {
+        let start = String::from_utf8_lossy(&input[..input.len().min(MOST_INPUT_BYTES)]);
+        facts.push(format!(
+            "input {:?}{}",
+            start.trim_end(),
+            if input.len() > MOST_INPUT_BYTES { "…" } else { "" }
+        ));
     }
     facts.join(", ")
 }

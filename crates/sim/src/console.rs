@@ -33,6 +33,11 @@ impl Console {
         Console(Arc::new(Mutex::new(Streams { input, ..Streams::default() })))
     }
 
+    /// The start of what has been read.
+    pub fn input_so_far(&self, most_bytes: usize) -> Vec<u8> {
+        self.streams().input.iter().copied().take(most_bytes).collect()
+    }
+
     /// One with the input that another has read so far. Its errors join the output.
     pub(crate) fn recording_of(other: &Console) -> Console {
         let Streams { input, ends, .. } = &*other.streams();
