@@ -31,7 +31,7 @@ pub fn contents(call: &Snapshot) -> Option<Draft> {
     let draft = Draft::new(&with_frame_hidden(call), prompt, listed(slots.iter().copied()), why)
         .or(reversed(|role| role == Role::Argument), "This convention pushes the arguments in the other order.")
         .or(reversed(|role| matches!(role, Role::ReturnAddress | Role::ControlLink)), "This convention saves the return address and the control link in the other order.")
-        .or(listed(variables_first.into_iter()), "Locals do not lie next to the arguments: the links come between.")
+        .or(listed(variables_first.into_iter()), "This puts every variable above the links, which this convention does not.")
         .or(reversed(|_| true), "This is from the lowest address to the highest. The stack grows towards low addresses.")
         .or(reversed(|role| role == Role::Local), "This convention lays the locals out in the other order.");
     Some(draft)
