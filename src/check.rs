@@ -49,9 +49,15 @@ pub fn check(options: CheckOptions) -> Result<ExitCode> {
 /// Each file stands alone, so a C file may use what another defines.
 fn diagnose(path: &Path, options: &CheckOptions) -> Result<(Sources, Vec<Diagnostic>)> {
     let source = SourceOptions { file: path.into(), language: options.language };
-    if source.language() == Some(Language::C) {
+    if source.language().is_some_and(|language| language != Language::Fox) {
         let (include, define) = (options.include.clone(), options.define.clone());
-        let code = CodeOptions { include, define, ..CodeOptions::default() };
+        let code = CodeOptions {
+            include,
+            define,
+            machine: options.machine,
+            dialect: options.dialect.clone(),
+            ..CodeOptions::default()
+        };
         let compiled = teaching::on_request(&source, &[], &code, false, fox_driver::compile)??;
         return Ok((compiled.sources, compiled.diagnostics));
     }

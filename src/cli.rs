@@ -97,6 +97,12 @@ pub struct CheckOptions {
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
     pub define: Vec<String>,
+    /// The machine that assembly is for, where its syntax does not tell
+    #[arg(long, ignore_case = true)]
+    pub machine: Option<Machine>,
+    /// The term of LC-2200, such as spring-2021, or a TOML file
+    #[arg(long, value_name = "NAME|FILE")]
+    pub dialect: Option<String>,
     /// How to print the findings
     #[arg(long, default_value = "text")]
     pub format: Format,

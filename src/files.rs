@@ -24,12 +24,12 @@ pub fn read_program(path: &Path, language: Option<Language>) -> Result<SourceFil
     let is_known = language.or(language_of(path)).is_some();
     ensure!(
         is_known || path != STANDARD_INPUT,
-        "standard input has no extension to tell its language: add `--language fox` or `--language c`"
+        "standard input has no extension to tell its language: add `--language fox`, `c` or `asm`"
     );
     let file = read_text(path)?;
     ensure!(
         is_known,
-        "cannot tell the language of `{}`: its name should end in .{} or .c, or add `--language`",
+        "cannot tell the language of `{}`: its name should end in .{}, .c, .s or .asm, or add `--language`",
         path.display(),
         FOX_EXTENSIONS.join(", .")
     );

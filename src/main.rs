@@ -37,7 +37,7 @@ fn main() -> ExitCode {
 
 fn run(options: RunOptions) -> anyhow::Result<ExitCode> {
     let falls_back = fox_native::runner().is_none() && options.simulator.code.machine.is_none();
-    let is_c = options.source.language() == Some(Language::C);
+    let is_c = options.source.language().is_some_and(|language| language != Language::Fox);
     if options.simulator.is_chosen()? || options.least_heap || is_c || falls_back {
         teaching::run(options)
     } else {

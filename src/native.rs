@@ -15,6 +15,10 @@ use crate::{files, front_end, terminal};
 pub fn run(options: RunOptions) -> Result<ExitCode> {
     let runner = runner()?;
     let file = files::read_program(&options.source.file, options.source.language)?;
+    let file = match &options.simulator.code {
+        code if code.call.is_none() && code.set.is_empty() => file,
+        code => front_end::with_stack_for(&file, || fox_driver::with_call(file.clone(), code))??,
+    };
     let Some((image, time)) = compile(&file, &options.native, &options.reports)? else {
         return Ok(ExitCode::FAILURE);
     };
@@ -28,10 +32,9 @@ pub fn build(options: BuildOptions) -> Result<ExitCode> {
     );
     runner()?;
     files::protect_sources(&options.source.file, &options.output)?;
-    let is_c = options.source.language() == Some(crate::cli::Language::C);
     anyhow::ensure!(
-        !is_c,
-        "only FOX can be built: `fox run` runs C, and `fox asm` prints its assembly"
+        options.source.language().is_none_or(|it| it == crate::cli::Language::Fox),
+        "only FOX can be built: `fox run` runs C and assembly, and `fox asm` prints their code"
     );
     let file = files::read_program(&options.source.file, options.source.language)?;
     let Some((image, time)) = compile(&file, &options.native, &options.reports)? else {

@@ -1,9 +1,11 @@
 //! `fox frames`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use fox_driver::CodeOptions;
+use fox_driver::{Language, language_of};
 use fox_frames::convention::Party;
 use fox_frames::describe::{Frame, describe};
 use fox_frames::routine::Role;
@@ -30,10 +32,17 @@ pub fn frames(options: FramesOptions) -> Result<ExitCode> {
     let program = &options.program;
     let code = &program.simulator.code;
     code.require_teaching_machine("fox frames")?;
+    let is_assembly =
+        |path: &PathBuf| program.source.language.or(language_of(path)) == Some(Language::Assembly);
+    ensure!(
+        !program.source.split(&program.arguments).0.iter().any(is_assembly),
+        "the frames of assembly show only as it runs: use `fox trace` with `--at call`"
+    );
     if code.convention.len() > 1 {
         return compare(&options);
     }
     let compilation = super::compile(&program.source, &program.arguments, code, false)?;
+
     let Some(image) = &compilation.image else { return Ok(ExitCode::FAILURE) };
     let frames = describe(&image.program, &compilation.sources);
     terminal::print(match options.format {

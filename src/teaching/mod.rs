@@ -4,6 +4,7 @@ mod calls;
 mod debug;
 mod draw;
 mod frames;
+mod machine_code;
 mod moments;
 mod options;
 mod quiz;
@@ -47,7 +48,12 @@ pub fn asm(options: AsmOptions) -> Result<ExitCode> {
         terminal::print(&expanded.text)?;
         return Ok(u8::from(expanded.diagnostics.iter().any(Diagnostic::is_error)).into());
     }
-    let Compilation { image, sources, .. } = compile(source, linked, code, false)?;
+    let compilation = compile(source, linked, code, false)?;
+    if let Some(assembly) = compilation.assembly() {
+        terminal::print(machine_code::listing(assembly, &compilation.sources))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let Compilation { image, sources, .. } = compilation;
     let Some(image) = image else { return Ok(ExitCode::FAILURE) };
     terminal::print(fox_machines::listing(&image, &sources, options.syntax.into()))?;
     Ok(ExitCode::SUCCESS)
@@ -101,8 +107,8 @@ fn settings(
 ) -> Result<Settings> {
     let collects = simulator.heap.is_some() || simulator.gc_skip.is_some() || limits.gc_stress;
     ensure!(
-        !collects || source.language() != Some(Language::C),
-        "`--heap`, `--gc-skip` and `--gc-stress` are for FOX's collector, and this program is C"
+        !collects || source.language().is_none_or(|it| it == Language::Fox),
+        "`--heap`, `--gc-skip` and `--gc-stress` are for FOX's collector, and this program is not FOX"
     );
     let files = simulator.files.iter().map(|given| {
         let (name, path) = given.split_once('=').unwrap_or((given, given));
@@ -116,15 +122,15 @@ fn settings(
 /// Shows a run's warnings, and its error if it has one. Yields the status to end with.
 fn show_findings(run: &Run, sources: &Sources, options: &SimulatorOptions) -> ExitCode {
     front_end::show(sources, run.warnings());
+    show_ending(run, sources, options)
+}
+
+fn show_ending(run: &Run, sources: &Sources, options: &SimulatorOptions) -> ExitCode {
     match run.fault() {
         Some(fault) => front_end::show(sources, std::slice::from_ref(fault)),
         None => run.error().into_iter().for_each(terminal::complain),
     }
-    if options.strict && !run.warnings().is_empty() {
-        ExitCode::FAILURE
-    } else {
-        run.status().into()
-    }
+    if options.strict && run.has_warnings() { ExitCode::FAILURE } else { run.status().into() }
 }
 
 fn show_statistics(run: &Run, compile_time: std::time::Duration, run_time: std::time::Duration) {

@@ -9,22 +9,40 @@ use fox_picture::Text;
 use fox_sim::{Executable, Run, Settings, Transcript, Watch};
 use fox_source::counted;
 
-use super::stopping::{self, Reached};
-use super::{Machine, SimulatorOptions, load, settings, show_findings, show_statistics};
+use super::stopping::{self, Reached, Stop};
+use super::{Machine, SimulatorOptions, load, settings, show_ending, show_statistics};
 use crate::cli::{Language, RunOptions};
-use crate::terminal;
+use crate::{front_end, terminal};
 
 /// How many steps before a stop the hint offers to show.
 const STEPS_IN_HINT: u64 = 20;
+const STEPS_BETWEEN_WARNINGS: u64 = 1 << 22;
+
+/// The program's output, and whether it has left a line unfinished.
+struct Lines<'a> {
+    out: &'a mut dyn Write,
+    is_midway: bool,
+}
+
+impl Write for Lines<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.is_midway = bytes.last().map_or(self.is_midway, |&last| last != b'\n');
+        self.out.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
 
 pub fn run(options: RunOptions) -> Result<ExitCode> {
     let RunOptions { source, arguments, native, reports, simulator, least_heap } = options;
-    if source.language() == Some(Language::C) {
+    if source.language().is_some_and(|language| language != Language::Fox) {
         ensure!(
             simulator.code.machine != Some(Machine::Native),
-            "C runs on a teaching machine: leave out `--machine native`"
+            "C and assembly run on a teaching machine: leave out `--machine native`"
         );
-        ensure!(!least_heap, "`--least-heap` is for FOX's collector, and this program is C");
+        ensure!(!least_heap, "`--least-heap` is for FOX's collector, and this program is not FOX");
     }
     simulator.code.require_teaching_machine("--least-heap")?;
     ensure!(
@@ -59,8 +77,22 @@ fn finish(
     out: &mut dyn Write,
 ) -> Result<ExitCode> {
     let limit = options.max_steps.unwrap_or(u64::MAX);
-    let reached = stopping::advance(run, &Watch::default(), limit, out)?;
-    let status = show_findings(run, executable.sources(), options);
+    let (mut out, mut shown) = (Lines { out, is_midway: false }, 0);
+    // A warning may be the reason that the run never ends, so it does not wait for that.
+    let reached = loop {
+        let until = limit.min(run.step() + STEPS_BETWEEN_WARNINGS);
+        let reached = stopping::advance(run, &Watch::default(), until, &mut out)?;
+        front_end::show(executable.sources(), &run.warnings()[shown..]);
+        shown = run.warnings().len();
+        if until == limit || !matches!(reached, Reached::Stop(Stop::Limit)) {
+            break reached;
+        }
+    };
+    let outcome = run.final_listing().unwrap_or_default()
+        + &run.result().map_or(String::new(), |it| format!("{it}\n"));
+    let gap = if out.is_midway && !outcome.is_empty() { "\n" } else { "" };
+    terminal::written(write!(out, "{gap}{outcome}").and_then(|()| out.flush()))?;
+    let status = show_ending(run, executable.sources(), options);
     let Reached::Stop(stop) = reached else { return Ok(status) };
     let (step, status) = (run.step(), stop.report(run.step()));
     // The output has been printed already.

@@ -19,6 +19,8 @@ use fox_frames::symbols::Symbols;
 pub use fox_frames::symbols::Target;
 use fox_source::{Diagnostic, SourceFile, Sources};
 
+pub use link::WRITTEN_IN_C;
+
 pub struct Options<'a> {
     pub target: Target,
     /// The machine, as a message should call it.

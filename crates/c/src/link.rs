@@ -10,7 +10,7 @@ use crate::{Options, front, headers};
 
 /// The library's functions that call the program's own. They are written in C, so that they follow
 /// whatever convention the program does.
-const WRITTEN_IN_C: [(&str, &str); 3] = [
+pub const WRITTEN_IN_C: [(&str, &str); 3] = [
     ("qsort", include_str!("../library/qsort.c")),
     ("bsearch", include_str!("../library/bsearch.c")),
     ("atexit", include_str!("../library/atexit.c")),
@@ -19,9 +19,13 @@ const WRITTEN_IN_C: [(&str, &str); 3] = [
 /// What the start asks of the library, to fill the parameters of `main`.
 const MAIN_ARGUMENTS: [&str; 3] = ["__fox_argc", "__fox_argv", "__fox_envp"];
 
+/// A program that defines these has the first run before anything else, and the second in place of `main`.
+const TRIAL_SET: &str = "__fox_set";
+const TRIAL_MAIN: &str = "__fox_main";
+
 pub fn link(program: &mut Program, options: &Options) {
-    let main = defined(program, "main");
     refuse_too_much_data(program);
+    let main = defined(program, TRIAL_MAIN).or(defined(program, "main"));
     if let Some(library) = options.library {
         for (name, text) in WRITTEN_IN_C {
             if program.linked.contains_key(name) && defined(program, name).is_none() {
@@ -36,7 +40,9 @@ pub fn link(program: &mut Program, options: &Options) {
         }
         if main.is_none() {
             let error = Diagnostic::error("the program has no function `main`", Span::default());
-            program.diagnostics.push(error.help("name the file that has it too"));
+            program.diagnostics.push(error.help(
+                "name the file that has it too, or try one function with `--call 'name(1, 2)'`",
+            ));
         }
         report_undefined(program, library);
         add_stand_ins(program);
@@ -122,6 +128,10 @@ fn add_stand_ins(program: &mut Program) {
 fn add_start(program: &mut Program, main: Option<FunctionId>) -> FunctionId {
     let span = main.map_or(Span::default(), |main| program.functions[main.0].span);
     let nothing = Signature { parameters: Vec::new(), result: Shape::Void, variadic: false };
+    let (has_set, name) = (
+        defined(program, TRIAL_SET).is_some(),
+        main.map(|main| program.functions[main.0].name.clone()),
+    );
     let mut call = |name: &str, arguments, shape| {
         let signature = Signature { result: shape, ..nothing.clone() };
         let callee = match program.shared_function(name, span, signature.clone()) {
@@ -134,14 +144,16 @@ fn add_start(program: &mut Program, main: Option<FunctionId>) -> FunctionId {
         )
     };
     let zero = Expr::integer(0, Shape::INT, span);
-    let status = main.map_or(zero.clone(), |_| {
-        let Signature { parameters, result, .. } = call("main", Vec::new(), Shape::Void).1;
+    let status = name.map_or(zero.clone(), |name| {
+        let Signature { parameters, result, .. } = call(&name, Vec::new(), Shape::Void).1;
         let arguments = MAIN_ARGUMENTS.iter().take(parameters.len());
         let arguments = arguments.map(|name| call(name, Vec::new(), Shape::INT).0).collect();
-        let ran = call("main", arguments, result).0;
+        let ran = call(&name, arguments, result).0;
         if result.is_word() { ran } else { Expr::sequence(vec![ran, zero], span) }
     });
+    let set = has_set.then(|| call(TRIAL_SET, Vec::new(), Shape::Void).0);
     let exit = call("exit", vec![status], Shape::Void).0;
+    let exit = set.into_iter().fold(exit, |exit, set| Expr::sequence(vec![set, exit], span));
     add_hidden(program, "start", nothing, exit)
 }
 

@@ -8,7 +8,8 @@ use fox_frames::convention::Architecture;
 use fox_frames::procedure::Language;
 use fox_heap::Layout;
 
-use crate::{Compilation, Request};
+use crate::trial::Trial;
+use crate::{Compilation, Request, c_trial};
 
 pub fn compile(request: &Request) -> Result<Compilation> {
     let (code, architecture) = (request.code, request.code.architecture());
@@ -17,6 +18,12 @@ pub fn compile(request: &Request) -> Result<Compilation> {
         bail!("`{option}` is for FOX, and this program is C");
     }
     let convention = code.convention(Language::C, request.read)?;
+    let (files, tail) = c_trial::arrange(&request.files, &Trial::of(code, true)?)?;
+    let read_header = &|path: &Path| match &tail {
+        Some(tail) if path.ends_with(c_trial::FILE_NAME) => Ok(tail.clone()),
+        _ => (request.read_header)(path),
+    };
+    let request = &Request { files, read_header, ..*request };
     let fox_c::Compilation { program, sources, mut diagnostics } =
         with_options(request, architecture, |options| fox_c::compile(&request.files, options));
     let (program, symbols) = program
@@ -30,7 +37,7 @@ pub fn compile(request: &Request) -> Result<Compilation> {
         .map(|(module, symbols)| (fox_frames::lay_out(module, convention, code.level()), symbols))
         .unzip();
     let image = program.map(fox_machines::assemble).transpose()?;
-    Ok(Compilation { image, sources, diagnostics, layout: Layout::Compact, symbols })
+    Ok(Compilation { image, sources, diagnostics, layout: Layout::Compact, symbols, written: None })
 }
 
 /// The program's files after preprocessing.

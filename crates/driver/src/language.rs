@@ -10,11 +10,16 @@ pub const FOX_EXTENSIONS: [&str; 4] = ["fox", "gtr", "fdl", "egg"];
 pub enum Language {
     Fox,
     C,
+    #[value(name = "asm", alias = "assembly")]
+    Assembly,
 }
 
 pub fn language_of(path: &Path) -> Option<Language> {
     if has_extension(path, "c") {
         return Some(Language::C);
+    }
+    if ["s", "asm", "nasm"].iter().any(|extension| has_extension(path, extension)) {
+        return Some(Language::Assembly);
     }
     FOX_EXTENSIONS.iter().any(|extension| has_extension(path, extension)).then_some(Language::Fox)
 }

@@ -3,10 +3,13 @@
 //! The command line and the playground both come through here. So it starts no thread, and
 //! reads a file only by asking its caller.
 
+mod assembly;
 mod c;
+mod c_trial;
 mod convention;
 mod language;
 mod options;
+mod trial;
 
 use std::path::Path;
 
@@ -21,6 +24,7 @@ pub use c::expand;
 pub use convention::choose_convention;
 pub use language::*;
 pub use options::*;
+pub use trial::with_call;
 
 /// Reads a further file that a program or an option names.
 pub type Files<'a> = &'a (dyn Fn(&Path) -> Result<SourceFile> + Sync);
@@ -44,14 +48,20 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
     layout: Layout,
     symbols: Option<Symbols>,
+    /// In place of `program`, if it was written as assembly.
+    written: Option<assembly::Written>,
 }
 
 /// Fails if the options do not fit the program. Mistakes in the program itself are diagnostics.
 /// It recurses as deep as the source nests: see [`Request::stack_bytes`].
 pub fn compile(request: Request) -> Result<Compilation> {
+    let is_assembly =
+        |file: &SourceFile| language_of(file.name().as_ref()) == Some(Language::Assembly);
     match request.language {
         Language::Fox => compile_fox(request),
+        Language::C if request.files[1..].iter().any(is_assembly) => assembly::compile(&request),
         Language::C => c::compile(&request),
+        Language::Assembly => assembly::compile(&request),
     }
 }
 
@@ -59,7 +69,7 @@ fn compile_fox(Request { mut files, code, read, .. }: Request) -> Result<Compila
     ensure!(files.len() == 1, "a FOX program is one file");
     let for_c = !code.include.is_empty() || !code.define.is_empty();
     ensure!(!for_c, "`-I` and `-D` are for C, and this program is FOX");
-    let (file, machine) = (files.remove(0), code.architecture());
+    let (file, machine) = (with_call(files.remove(0), code)?, code.architecture());
     ensure!(
         *machine == ia32::ARCHITECTURE,
         "FOX runs natively or on IA-32. Only C runs on {}",
@@ -73,7 +83,14 @@ fn compile_fox(Request { mut files, code, read, .. }: Request) -> Result<Compila
     let module = program.map(|core| fox_frames::fox::lower(&core, &file, options));
     let program = module.transpose()?.map(|it| fox_frames::lay_out(it, convention, code.level()));
     let image = program.map(ia32::assemble);
-    Ok(Compilation { image, sources: file.into(), diagnostics, layout, symbols: None })
+    Ok(Compilation {
+        image,
+        sources: file.into(),
+        diagnostics,
+        layout,
+        symbols: None,
+        written: None,
+    })
 }
 
 impl Request<'_> {
@@ -81,13 +98,36 @@ impl Request<'_> {
     pub fn stack_bytes(&self) -> usize {
         match self.language {
             Language::Fox => fox_lang::stack_bytes(&self.files[0]),
-            Language::C => fox_c::STACK_BYTES,
+            Language::C | Language::Assembly => fox_c::STACK_BYTES,
         }
     }
 }
 
 impl Compilation {
+    fn of_assembly(
+        written: Option<assembly::Written>,
+        sources: Sources,
+        diagnostics: Vec<Diagnostic>,
+    ) -> Compilation {
+        Compilation {
+            image: None,
+            sources,
+            diagnostics,
+            layout: Layout::Compact,
+            symbols: None,
+            written,
+        }
+    }
+
+    /// Absent if it was not written as assembly, or has errors.
+    pub fn assembly(&self) -> Option<&fox_machines::assembly::Assembly> {
+        self.written.as_ref().map(|(assembly, _)| assembly)
+    }
+
     pub fn load(self) -> Option<Executable> {
+        if let Some((assembly, convention)) = self.written {
+            return Some(Executable::of_assembly(assembly, convention, self.sources));
+        }
         let executable = Executable::new(self.image?, self.sources, self.layout);
         Some(self.symbols.into_iter().fold(executable, Executable::with_symbols))
     }

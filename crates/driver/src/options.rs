@@ -13,6 +13,7 @@ use fox_sim::{DEFAULT_MEMORY_BYTES, HeapSize, MAX_MEMORY_BYTES, Phase, Settings}
 
 use crate::{Files, choose_convention, has_extension};
 
+const TRIAL_HEADING: &str = "Trying a program";
 const C_HEADING: &str = "C";
 const HEADING: &str = "Teaching machine";
 
@@ -37,6 +38,15 @@ pub struct CodeOptions {
     /// Keep a frame for every call
     #[arg(long, help_heading = HEADING)]
     pub no_tail_calls: bool,
+    /// Run one function in place of `main`, and print its result
+    #[arg(long, value_name = "'NAME(1, 2)'", help_heading = TRIAL_HEADING)]
+    pub call: Option<String>,
+    /// Change a label's or a global's data before the run: `n=5`, `a=[1,2,3]`, or `p=&[1,2]` for a pointer
+    #[arg(long, value_name = "LABEL=VALUE", help_heading = TRIAL_HEADING)]
+    pub set: Vec<String>,
+    /// The term of LC-2200, such as spring-2021, or a TOML file [default: the one that the file fits]
+    #[arg(long, value_name = "NAME|FILE", help_heading = HEADING)]
+    pub dialect: Option<String>,
     /// A further folder for `#include`
     #[arg(short = 'I', value_name = "FOLDER", help_heading = C_HEADING)]
     pub include: Vec<PathBuf>,

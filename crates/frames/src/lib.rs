@@ -18,6 +18,7 @@ pub mod operation;
 pub mod procedure;
 pub mod routine;
 pub mod symbols;
+mod written;
 
 pub use layout::{Level, Refusals, lay_out, refusals};
 

@@ -46,6 +46,12 @@ pub fn compile(file: &SourceFile) -> Compilation {
     Compilation { program, diagnostics }
 }
 
+/// Where the main expression starts, if the file is a whole program as far as its syntax goes.
+pub fn definitions_end(file: &SourceFile) -> Option<usize> {
+    let tree = parser::parse(file, &lexer::tokenize(file).ok()?).ok()?;
+    Some(tree.nodes[tree.main.0 as usize].span.start as usize)
+}
+
 fn nested_too_deep(span: Span) -> Diagnostic {
     Diagnostic::error(format!("expressions nest more than {MAX_NESTING} levels deep"), span)
         .label("the limit is reached here")

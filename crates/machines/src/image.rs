@@ -16,8 +16,8 @@ use crate::small::Printed;
 use crate::{Machine, ia32};
 
 /// Addresses below this are left out, so that a small number is never a good address.
-const DATA_START: u32 = 0x1000;
-const CODE_ALIGNMENT: u32 = 0x1000;
+pub const DATA_START: u32 = 0x1000;
+pub const CODE_ALIGNMENT: u32 = 0x1000;
 
 pub struct Image {
     pub machine: &'static Machine,
@@ -50,7 +50,7 @@ impl Site {
 
 impl Image {
     /// Places the data. The machine then adds the code.
-    pub(crate) fn new(machine: &'static Machine, program: Program) -> Image {
+    pub fn new(machine: &'static Machine, program: Program) -> Image {
         let mut image = Image {
             machine,
             routine_addresses: vec![0; program.routines.len()],

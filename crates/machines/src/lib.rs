@@ -3,12 +3,14 @@
 //! A machine turns routines into an assembly listing and into an [`Image`] of real instructions,
 //! and decodes instructions into the [`micro`]-operations that the simulator runs.
 
+pub mod assembly;
 pub mod ia32;
 mod image;
 pub mod lc2200;
 mod listing;
 pub mod micro;
 mod misfit;
+pub mod rare;
 pub mod sm213;
 mod small;
 
@@ -17,7 +19,7 @@ use fox_frames::operation::Register;
 use fox_frames::routine::Program;
 use fox_source::Sources;
 
-pub use image::{Image, Site};
+pub use image::{CODE_ALIGNMENT, DATA_START as EXTERNALS_START, Image, Site};
 use micro::{MicroOp, Reg};
 pub use misfit::Misfit;
 pub use small::TooLarge;

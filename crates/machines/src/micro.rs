@@ -143,6 +143,7 @@ pub enum MicroOp {
     RequireAligned(Address),
     SystemCall(u8),
     Halt,
+    Rare(crate::rare::Rare),
 }
 
 /// The floating-point registers are a stack, and are counted from its top.

@@ -60,9 +60,12 @@ impl CallTree {
     }
 
     fn enter(&mut self, run: &Run) {
-        // Only FOX makes tail calls. In C, static records can put two calls in one place.
-        let (nesting, is_fox) = (run.nesting(), !run.state.executable.is_c());
-        let tail = is_fox && self.open.last().is_some_and(|&(last, _)| last == nesting);
+        // Assembly may leave a call without returning from it.
+        let is_assembly = run.state.core.assembly.is_some();
+        while self.open.pop_if(|(last, _)| is_assembly && *last > run.nesting()).is_some() {}
+        // Only FOX and assembly make tail calls. In C, static records can put two calls in one place.
+        let (nesting, has_tails) = (run.nesting(), is_assembly || !run.state.executable.is_c());
+        let tail = has_tails && self.open.last().is_some_and(|&(last, _)| last == nesting);
         if !tail {
             self.open.push((nesting, Vec::new()));
         }
@@ -78,7 +81,11 @@ impl CallTree {
             depth,
             parent,
             tail,
-            arguments: crate::snapshot::arguments(&run.state),
+            arguments: if is_assembly {
+                run.state.found_arguments()
+            } else {
+                crate::snapshot::arguments(&run.state)
+            },
             result: None,
             called: run.step(),
             returned: None,
@@ -89,7 +96,10 @@ impl CallTree {
         let Some((_, calls)) = self.open.pop().filter(|(_, calls)| !calls.is_empty()) else {
             return;
         };
-        let result = crate::snapshot::result(&run.state, run.instruction());
+        let result = match run.state.core.assembly {
+            Some(_) => Some(run.state.found_result()),
+            None => crate::snapshot::result(&run.state, run.instruction()),
+        };
         for position in calls {
             let call = &mut self.calls[position];
             (call.result, call.returned) = (result.clone(), Some(run.step()));

@@ -17,7 +17,7 @@ use crate::cpu::Code;
 use crate::{Event, EventSet};
 
 /// The heap starts at a multiple of this, so an address's last digits are its offset in the heap.
-const HEAP_ALIGNMENT: u32 = 0x1_0000;
+pub(crate) const HEAP_ALIGNMENT: u32 = 0x1_0000;
 const SMALL_HEAP_ALIGNMENT: u32 = 0x100;
 
 const ALLOCATORS: [&str; 5] = ["malloc", "calloc", "realloc", "strdup", "strndup"];
@@ -28,14 +28,16 @@ pub struct Executable {
     pub(crate) sources: Sources,
     pub(crate) layout: Layout,
     pub(crate) heap_start: u32,
+    /// Assembly has them too, for the library's sake.
     pub(crate) c: Option<Tables>,
+    pub(crate) assembly: Option<Box<crate::assembly::Listing>>,
     /// Whether any frame grows as it runs, and whether any variable lives in a register.
     pub(crate) frames_grow: bool,
     pub(crate) has_residents: bool,
     /// For each instruction, the events that it raises.
-    events: Vec<EventSet>,
+    pub(crate) events: Vec<EventSet>,
     /// For each instruction, its line in the source.
-    lines: Vec<u32>,
+    pub(crate) lines: Vec<u32>,
 }
 
 impl Executable {
@@ -68,6 +70,7 @@ impl Executable {
             layout,
             heap_start,
             c: None,
+            assembly: None,
             frames_grow,
             has_residents,
             events,

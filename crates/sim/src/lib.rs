@@ -4,6 +4,7 @@
 //! [`cpu`] executes. `fox` is the runtime behind a FOX program's external names, and `c` checks a
 //! C program and is its library. A [`Run`] drives them from one [`Event`] to the next, and a [`snapshot`] describes the moment where it stands.
 
+mod assembly;
 mod c;
 mod calls;
 mod console;

@@ -1,5 +1,6 @@
 //! One run of a program: forwards from moment to moment, and to any step in either direction.
 
+mod assembly;
 mod cost;
 mod inspect;
 
@@ -100,6 +101,8 @@ impl<'a> Run<'a> {
             } else if self.step() >= until {
                 self.moment = self.here(Event::Instruction);
                 return Ok(Progress::Paused);
+            } else if self.state.core.assembly.is_some() {
+                self.proceed_in_assembly(watch, until, out)?;
             } else {
                 self.proceed(watch, until, out)?;
             }

@@ -31,11 +31,11 @@ pub(crate) struct Located<'a> {
 }
 
 impl<'a> State<'a> {
-    /// Innermost first.
+    /// Innermost first. Assembly has none: its frames are found by watching it.
     pub fn activations(&self) -> impl Iterator<Item = Activation> {
         let (stack, frame) = (self.get(Register::StackPointer), self.get(Register::FramePointer));
         let running = self.activation(self.running_instruction(), stack, frame);
-        let finished = matches!(self.core.ending, Some(Ok(())));
+        let finished = matches!(self.core.ending, Some(Ok(()))) || self.core.assembly.is_some();
         let chain = std::iter::successors((!finished).then_some(running), |it| self.caller(*it));
         // Recursion ties static records into a ring.
         let mut seen = self.executable.image.program.convention.is_static().then(Vec::new);

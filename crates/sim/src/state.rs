@@ -17,7 +17,7 @@ pub const MAX_MEMORY_BYTES: u64 = 2 << 30;
 pub(crate) const STACK_TOP: u32 = 0xC000_0000;
 /// The return address of the main expression.
 pub(crate) const EXIT_ADDRESS: u32 = 0x800;
-const FIRST_STACK_BYTES: u32 = 4096;
+pub(crate) const FIRST_STACK_BYTES: u32 = 4096;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -79,12 +79,18 @@ pub(crate) struct Core {
     pub printed_bytes: u64,
     pub stale: StalePointers,
     pub c: Option<Box<Checker>>,
+    pub assembly: Option<Box<crate::assembly::Progress>>,
+    /// What the function that `--call` names has returned.
+    pub result: Option<String>,
     pub warnings: Vec<Diagnostic>,
     pub ending: Option<Result<(), Failed>>,
 }
 
 impl<'a> State<'a> {
     pub fn new(executable: &'a Executable, settings: Settings) -> State<'a> {
+        if let Some(listing) = &executable.assembly {
+            return State::of_assembly(executable, listing, settings);
+        }
         let (image, unit) = (&executable.image, executable.image.machine.unit_bytes);
         let (low_start, top) = (image.extent().start * unit, executable.stack_top());
         let mut low = vec![0; (executable.heap_start * unit - low_start) as usize];

@@ -40,20 +40,40 @@ pub struct SourceFile {
     name: String,
     text: String,
     line_starts: Vec<u32>,
+    saving: Saving,
+}
+
+/// What makes no difference to fox about how a file was saved, but may to another tool.
+#[derive(Clone, Copy, Debug)]
+pub struct Saving {
+    pub byte_order_mark: bool,
+    pub lone_carriage_return: bool,
 }
 
 impl SourceFile {
     pub fn new(name: impl Into<String>, text: &str) -> SourceFile {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let unmarked = text.strip_prefix('\u{feff}');
+        let text = unmarked.unwrap_or(text).replace("\r\n", "\n");
+        let saving = Saving {
+            byte_order_mark: unmarked.is_some(),
+            lone_carriage_return: text.contains('\r'),
+        };
+        let text = text.replace('\r', "\n");
         let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
-        SourceFile { name: name.into(), text, line_starts }
+        SourceFile { name: name.into(), text, line_starts, saving }
     }
 
     /// Reads UTF-8, or what a byte-order mark announces. A byte that fits neither becomes U+FFFD,
     /// which is harmless in a comment and is reported with its place anywhere else.
     pub fn from_bytes(name: impl Into<String>, bytes: &[u8]) -> SourceFile {
-        SourceFile::new(name, &encoding_rs::UTF_8.decode(bytes).0)
+        let mut file = SourceFile::new(name, &encoding_rs::UTF_8.decode(bytes).0);
+        file.saving.byte_order_mark = encoding_rs::Encoding::for_bom(bytes).is_some();
+        file
+    }
+
+    pub fn saving(&self) -> Saving {
+        self.saving
     }
 
     pub fn name(&self) -> &str {

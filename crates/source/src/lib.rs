@@ -5,5 +5,5 @@ mod file;
 mod sources;
 
 pub use diagnostic::{Diagnostic, Label, Severity, counted, nearest_name};
-pub use file::{MAX_FILE_BYTES, Position, SourceFile, Span};
+pub use file::{MAX_FILE_BYTES, Position, Saving, SourceFile, Span};
 pub use sources::{Expansion, Sources};

@@ -51,6 +51,11 @@ impl Sources {
         self.files.iter().map(|(_, file)| file)
     }
 
+    /// Each file, after the offset of its first byte.
+    pub fn files_with_offsets(&self) -> impl Iterator<Item = (u32, &SourceFile)> {
+        self.files.iter().map(|(start, file)| (*start, file))
+    }
+
     pub fn expansion(&self, span: Span) -> Option<&Expansion> {
         self.expansions.get(span.start.checked_sub(FIRST_EXPANSION)? as usize)
     }

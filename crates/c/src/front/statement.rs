@@ -78,7 +78,8 @@ impl Unit<'_> {
         self.add(StatementKind::Return(status), end);
         self.leave_to(None, end);
 
-        let body = Body { hidden: self.hidden, ..std::mem::take(&mut self.scope.body) };
+        let hidden = self.hidden || self.name(id).starts_with("__fox_");
+        let body = Body { hidden, ..std::mem::take(&mut self.scope.body) };
         let function = &mut self.program.functions[function.0];
         (function.span, function.signature, function.body) = (span, signature, Some(body));
         Ok(())

@@ -15,9 +15,9 @@ pub fn decode(bytes: &[u8], address: u32, out: &mut Vec<MicroOp>) -> Option<usiz
 }
 
 /// Yields `None` for an instruction or an operand that the simulator does not have.
-struct Translation<'a> {
-    instruction: Instruction,
-    out: &'a mut Vec<MicroOp>,
+pub(super) struct Translation<'a> {
+    pub instruction: Instruction,
+    pub out: &'a mut Vec<MicroOp>,
 }
 
 impl Translation<'_> {
@@ -124,7 +124,7 @@ impl Translation<'_> {
         Some(FloatOp::Pop)
     }
 
-    fn format(&self) -> Option<Format> {
+    pub fn format(&self) -> Option<Format> {
         Some(match self.instruction.memory_size() {
             MemorySize::Float32 => Format::Single,
             MemorySize::Float64 => Format::Double,
@@ -183,7 +183,7 @@ impl Translation<'_> {
         })
     }
 
-    fn near_target(&self) -> Option<u32> {
+    pub fn near_target(&self) -> Option<u32> {
         (self.instruction.op0_kind() == OpKind::NearBranch32)
             .then(|| self.instruction.near_branch32())
     }
@@ -234,7 +234,7 @@ impl Translation<'_> {
         self.address().filter(|_| self.instruction.memory_size().size() == 4)
     }
 
-    fn address(&self) -> Option<Address> {
+    pub fn address(&self) -> Option<Address> {
         let or_zero =
             |register| if register == Register::None { Some(Reg::ZERO) } else { general(register) };
         Some(Address {

@@ -1,5 +1,6 @@
 //! IA-32: the integer and x87 instructions that compiled code needs.
 
+mod any;
 mod decode;
 mod encode;
 mod float;
@@ -14,6 +15,7 @@ use fox_source::Sources;
 use crate::listing::Listing;
 use crate::micro::{Condition, Reg};
 use crate::{Machine, Site};
+pub use any::decode_any;
 pub use encode::assemble;
 pub use print::Syntax;
 pub use select::flag_condition;

@@ -10,7 +10,7 @@ pub fn colour(role: Role) -> Colour {
     match role {
         Role::Argument => Colour::Argument,
         Role::Local => Colour::Local,
-        Role::Temporary | Role::Header => Colour::Temporary,
+        Role::Temporary | Role::Unknown | Role::Header => Colour::Temporary,
         Role::ReturnAddress => Colour::ReturnAddress,
         Role::ControlLink => Colour::ControlLink,
         Role::StaticLink => Colour::StaticLink,

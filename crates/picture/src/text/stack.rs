@@ -103,6 +103,7 @@ fn role(role: Role) -> Option<&'static str> {
         Role::Argument => Some("argument"),
         Role::Local => Some("local"),
         Role::Temporary => Some("temporary"),
+        Role::Unknown => Some("role unknown"),
         Role::SavedRegister => Some("saved register"),
         _ => None,
     }

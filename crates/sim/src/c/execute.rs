@@ -178,7 +178,7 @@ impl State<'_> {
     }
 
     pub(super) fn exit(&mut self, status: u8) {
-        if !self.c().is_replay {
+        if !self.c().is_replay && self.core.assembly.is_none() {
             let leaks = self.report_leaks();
             self.core.warnings.extend(leaks);
         }

@@ -117,6 +117,9 @@ impl State<'_> {
 
     /// Makes whole words unset, if there is memory for them.
     pub(super) fn unset(&mut self, start: u32, words: u32, origin: u32) -> Option<()> {
+        if self.core.assembly.is_some() {
+            return Some(());
+        }
         let start = self.in_ram(start);
         self.reach_stack(start);
         self.ram.cells_mut(start, words)?.fill(Cell { unset: u32::MAX, tag: origin });
@@ -130,7 +133,7 @@ impl State<'_> {
     }
 
     /// Grows the stack to take in an address of `Ram`'s, if it may. Says whether it grew.
-    pub(super) fn reach_stack(&mut self, address: u32) -> bool {
+    pub(crate) fn reach_stack(&mut self, address: u32) -> bool {
         let (start, floor) = (self.ram.stack_start, self.stack_floor());
         let grows = (floor..start).contains(&address);
         if grows {
@@ -149,7 +152,9 @@ impl State<'_> {
     /// A pointer that has lost its tag is judged by where it leads.
     pub(super) fn region(&self, Pointer { address, tag }: Pointer) -> Region {
         let (image, in_ram) = (&self.executable.image, self.in_ram(address));
-        if tag != 0 {
+        if self.core.assembly.is_some() {
+            self.unchecked_region(address)
+        } else if tag != 0 {
             Region::Object(tag)
         } else if (self.ram.stack_start..self.ram.stack_end()).contains(&in_ram) {
             if address >= self.stack_low() { Region::Open } else { Region::DeadStack }
@@ -180,6 +185,9 @@ impl State<'_> {
         size: u32,
         writes: bool,
     ) -> Result<(), Stopped> {
+        if let Some(assembly) = self.core.assembly.as_mut().filter(|_| writes) {
+            assembly.written.push((at.address, size));
+        }
         let is_allowed = match self.region(at) {
             Region::Object(tag) => size <= self.c().objects[tag].room(at.address, writes),
             region => region == Region::Open,

@@ -19,6 +19,7 @@ mod plan;
 mod records;
 mod replay;
 mod report;
+mod unchecked;
 mod view;
 
 use fox_frames::operation::Symbol;
@@ -31,6 +32,7 @@ use rustc_hash::FxHashSet;
 use crate::Executable;
 use crate::state::{State, Statistics};
 pub use cells::Cell;
+pub(crate) use fault::Stopped;
 use fused::Fused;
 use heap::Heap;
 pub use library::library_names;

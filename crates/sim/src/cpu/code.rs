@@ -47,6 +47,23 @@ impl Code {
         Ok(code)
     }
 
+    /// Instructions that run one at a time: each ends in [`super::Stop::Left`], with the address of
+    /// the next. Each is given as its operations, and the address that follows it.
+    pub fn isolated<'a>(instructions: impl IntoIterator<Item = (&'a [MicroOp], u32)>) -> Code {
+        let (entries, first_entries, entry_by_address) = Default::default();
+        let mut code = Code { start: 0, entries, first_entries, entry_by_address };
+        for (instruction, (operations, next)) in (0..).zip(instructions) {
+            code.first_entries.push(code.entries.len() as u32);
+            for (position, &operation) in operations.iter().enumerate() {
+                let steps = u8::from(position == 0);
+                code.entries.push(Entry { operation, instruction, marks: 0, steps });
+            }
+            code.exit(next, instruction);
+        }
+        code.link();
+        code
+    }
+
     /// Each jump out of the code gets an exit of its own, which remembers where it came from.
     fn link(&mut self) {
         for position in 0..self.entries.len() {

@@ -5,7 +5,8 @@ use fox_machines::micro::FloatOp;
 
 use super::{Flags, Ram, Registers};
 
-const REGISTERS: usize = 8;
+/// The x87 has eight, and an operand in memory borrows further ones.
+const REGISTERS: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct FloatStack {

@@ -3,6 +3,7 @@
 mod code;
 mod float;
 mod ram;
+mod rare;
 
 use fox_frames::operation::Narrow;
 use fox_machines::micro::{Address, Binary, Condition, MicroOp, Reg, Shift, Value};
@@ -178,6 +179,12 @@ impl Processor {
                     None => break (Stop::Left(registers[target]), entry),
                 },
                 MicroOp::Trap(address) => break (Stop::Left(address), entry),
+                MicroOp::Rare(operation) => {
+                    match rare::execute(operation, registers, &mut self.floats, flags) {
+                        Ok(new) => flags = new,
+                        Err(stop) => break (stop, entry),
+                    }
+                }
                 MicroOp::Invert { to, from } => registers[to] = !registers[from],
                 MicroOp::MoveIf { condition, to, from } => {
                     if flags.satisfy(condition) {

@@ -42,7 +42,14 @@ impl Executable {
     }
 
     pub fn instruction_text(&self, instruction: u32) -> String {
-        self.image.instruction_text(instruction)
+        let written = || {
+            self.sources
+                .text(self.note(instruction).span)
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
+        if self.assembly.is_some() { written() } else { self.image.instruction_text(instruction) }
     }
 }
 
@@ -83,13 +90,20 @@ impl Run<'_> {
         // Static records lie in no order, but there are few of them.
         let is_static = executable.image.program.convention.is_static();
         let count = is_static.then(|| self.state.activations().count() as u32);
-        (0..).zip(self.state.activations()).map(move |(inner, activation)| match count {
-            Some(count) => count - inner,
-            None => executable.stack_top().wrapping_sub(activation.entry(executable)),
-        })
+        let watched =
+            self.state.core.assembly.iter().flat_map(|_| (1..=self.state.call_depth() + 1).rev());
+        watched.chain((0..).zip(self.state.activations()).map(
+            move |(inner, activation)| match count {
+                Some(count) => count - inner,
+                None => executable.stack_top().wrapping_sub(activation.entry(executable)),
+            },
+        ))
     }
 
     pub fn stack_words(&self) -> u32 {
+        if self.state.core.assembly.is_some() {
+            return self.state.stack_depth();
+        }
         let (executable, stack) = (self.state.executable, self.state.get(Register::StackPointer));
         let convention = &executable.image.program.convention;
         let low = stack.wrapping_add_signed(convention.gap());
@@ -106,14 +120,17 @@ impl Run<'_> {
 
     /// Nothing where there is no memory.
     pub fn word(&self, address: u32) -> Option<u32> {
-        self.state.load(address)
+        match &self.state.executable.assembly {
+            Some(listing) => listing.word(&self.state.ram, address),
+            None => self.state.load(address),
+        }
     }
 
     /// Whether the next instruction stores to any part of the word at `address`.
     pub fn will_store_to(&self, address: u32) -> bool {
-        let address = address.wrapping_mul(self.state.executable.image.machine.unit_bytes);
         let processor = &self.state.core.processor;
         let registers = &processor.registers;
+        let address = address.wrapping_mul(self.state.executable.image.machine.unit_bytes);
         self.state.executable.code.operations(processor.instruction).any(|operation| {
             let target = match *operation {
                 MicroOp::Store { address, .. } | MicroOp::StoreNarrow { address, .. } => {

@@ -119,7 +119,7 @@ pub enum PointerRole {
     Heap,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Frame {
     pub function: String,
     /// The number of frames outside it.
@@ -180,6 +180,8 @@ pub enum Role {
     Global,
     Header,
     Field,
+    /// In assembly, a word whose use has not shown what it is for.
+    Unknown,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -219,6 +221,19 @@ pub struct HeapSize {
     pub live: u32,
 }
 
+impl Slot {
+    pub(crate) fn new(
+        address: u32,
+        role: Role,
+        name: String,
+        word: u32,
+        value: String,
+        target: Option<u32>,
+    ) -> Slot {
+        Slot { address, role, name, word, value, target, redirected: false, stale: None }
+    }
+}
+
 impl Snapshot {
     /// The file that its line is in.
     pub fn file_in<'a>(&self, sources: &'a Sources) -> &'a SourceFile {
@@ -243,7 +258,7 @@ pub(crate) fn take(
     let moment =
         caller.map_or(moment, |caller| Moment { instruction: caller.instruction, ..moment });
     let (site, note) = (executable.site(moment.instruction), executable.note(moment.instruction));
-    let text = executable.image.instruction_text(moment.instruction);
+    let text = executable.instruction_text(moment.instruction);
     let (file, span) = executable.sources.locate(note.span);
     let (start, end) = (file.position(span.start), file.position(span.end));
     let fault = state
@@ -283,7 +298,13 @@ pub(crate) fn take(
             part: note.part.map(|part| part.name()),
         },
         registers: registers(state),
-        pointers: if is_c { c::pointers(state, moment) } else { pointers(state, moment.event) },
+        pointers: if executable.assembly.is_some() {
+            Vec::new()
+        } else if is_c {
+            c::pointers(state, moment)
+        } else {
+            pointers(state, moment.event)
+        },
         frames,
         frames_omitted,
         globals: if is_c { state.c_globals(focus) } else { objects::globals(state) },
@@ -303,7 +324,10 @@ pub(crate) fn take(
             slot.redirected = collection.redirected.contains(&slot.address);
         }
     }
-    snapshot.why = why::why(state, moment, collection, &snapshot);
+    match executable.assembly {
+        Some(_) => state.describe_assembly(moment, &mut snapshot),
+        None => snapshot.why = why::why(state, moment, collection, &snapshot),
+    }
     snapshot
 }
 

@@ -107,8 +107,11 @@ impl Call<'_, '_> {
 
     /// Like the next, it makes no check but that there is memory.
     pub fn load(&mut self, address: u32, bytes: u32) -> Done<(u32, Cell)> {
+        // Assembly stores to memory without keeping up its cells.
+        let is_kept = self.state.core.assembly.is_none();
         self.state
             .read(address, bytes)
+            .map(|(bits, cell)| (bits, if is_kept { cell } else { Cell::SET }))
             .ok_or_else(|| self.state.stop(Fault::NoMemory(address)).into())
     }
 

@@ -7,6 +7,7 @@ mod memory;
 mod numbers;
 mod printing;
 mod process;
+mod result;
 mod scanning;
 mod streams;
 mod strings;
@@ -19,12 +20,13 @@ use super::cells::Pointer;
 
 pub(super) type Function = fn(&mut Call) -> Done;
 
-const TABLES: [&[(&str, Function)]; 8] = [
+const TABLES: [&[(&str, Function)]; 9] = [
     arithmetic::FUNCTIONS,
     memory::FUNCTIONS,
     numbers::FUNCTIONS,
     printing::FUNCTIONS,
     process::FUNCTIONS,
+    result::FUNCTIONS,
     scanning::FUNCTIONS,
     streams::FUNCTIONS,
     strings::FUNCTIONS,

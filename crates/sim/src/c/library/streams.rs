@@ -168,6 +168,21 @@ impl Call<'_, '_> {
         Ok(byte)
     }
 
+    /// It waits for the first byte, and not for more.
+    pub fn take_arrived(&mut self, descriptor: usize, limit: u32) -> Done<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while bytes.len() < limit as usize
+            && let Some((byte, has_more)) = self.look(descriptor)?
+        {
+            self.take(descriptor)?;
+            bytes.push(byte);
+            if !has_more {
+                break;
+            }
+        }
+        Ok(bytes)
+    }
+
     /// With the delimiter, if that comes within the limit.
     fn take_until(
         &mut self,
@@ -340,18 +355,9 @@ fn fread(call: &mut Call) -> Done {
 
 /// Takes what has arrived, and waits only if nothing has.
 fn read(call: &mut Call) -> Done {
-    let (descriptor, to, size, mut bytes) =
-        (call.descriptor()?, call.pointer()?, call.word()?, Vec::new());
+    let (descriptor, to, size) = (call.descriptor()?, call.pointer()?, call.word()?);
     let Some(descriptor) = descriptor else { return Ok(END_OF_FILE.into()) };
-    while bytes.len() < size as usize
-        && let Some((byte, has_more)) = call.look(descriptor)?
-    {
-        call.take(descriptor)?;
-        bytes.push(byte);
-        if !has_more {
-            break;
-        }
-    }
+    let bytes = call.take_arrived(descriptor, size)?;
     call.write_bytes(to, &bytes)?;
     Ok((bytes.len() as u32).into())
 }

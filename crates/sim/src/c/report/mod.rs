@@ -27,6 +27,9 @@ struct Draft {
 impl State<'_> {
     /// Yields the address that it is about too.
     pub(super) fn report_fault(&self, fault: &Fault) -> (Diagnostic, Option<u32>) {
+        if self.core.assembly.is_some() {
+            return (self.report_unchecked(fault), None);
+        }
         let who = self.subject();
         let Draft { mut diagnostic, focus } = match *fault {
             Fault::Access { at, size, writes } => self.report_access(at, size, writes),

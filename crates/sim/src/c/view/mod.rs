@@ -139,7 +139,7 @@ impl State<'_> {
             let (block, words) = (&c.objects[tag], c.objects[tag].size.div_ceil(word));
             let state = match block.ended {
                 Some(_) => Liveness::Freed,
-                None if is_reached[tag as usize] => Liveness::Live,
+                None if is_reached[tag as usize] || self.core.assembly.is_some() => Liveness::Live,
                 None => Liveness::Leaked,
             };
             size.words += words;

@@ -1,0 +1,121 @@
+//! IA-32 assembly: what `gcc -m32 -S` writes, and hand-written AT&T syntax and NASM.
+//!
+//! ```text
+//! lines ─ tokens ─ macros ─ read (directives, operands) ─ link ─ layout (encode) ─ pieces
+//! ```
+
+mod directives;
+mod encode;
+mod expression;
+mod layout;
+mod link;
+mod macros;
+mod mnemonics;
+mod operands;
+mod read;
+mod tokens;
+
+use fox_machines::assembly::{Assembly, Label, Start, Target};
+use fox_source::{Diagnostic, Sources};
+
+use crate::scanner::lines_of;
+use crate::{Assembled, Syntax, detect, unportable};
+use expression::Term;
+use layout::Layout;
+use link::Meaning;
+use read::{Class, Content, Reader, Symbol};
+
+/// Each file may have its own syntax. `library` is what the simulator supplies.
+/// Unless the program is whole, a name may be left to another file.
+/// Beside the program, it yields the names that nothing defines.
+pub fn assemble(
+    sources: &Sources,
+    library: &[&'static str],
+    is_whole: bool,
+) -> (Assembled, Vec<String>) {
+    let mut reader = Reader::new();
+    for (start, file) in sources.files_with_offsets() {
+        reader.file(detect(file.text(), &[Syntax::Nasm, Syntax::Att]), lines_of(start, file));
+    }
+    let Reader { mut items, symbols, mut diagnostics, .. } = reader;
+    // Code for another machine has one mistake, not one on each line.
+    if let Some(wide) = diagnostics.iter().find(|it| it.message == operands::WIDE_CODE) {
+        return (Assembled { assembly: None, diagnostics: vec![wide.clone()] }, Vec::new());
+    }
+    items.retain(|item| item.section.0 != Class::Unloaded);
+    items.sort_by_key(|item| item.section);
+    let meanings = link::link(&symbols, library, is_whole, &mut diagnostics);
+    let missing = symbols
+        .iter()
+        .zip(&meanings)
+        .filter(|(it, meaning)| it.first_use.is_some() && matches!(meaning, Meaning::Missing));
+    let missing = missing.map(|(symbol, _)| symbol.name.clone()).collect();
+    let mut assembly = Assembly { externals: library.to_vec(), ..Assembly::new(Target::Ia32) };
+    match Layout::new(&items, &meanings, library.len()) {
+        Ok(layout) => {
+            assembly.labels = labels(&layout, &symbols);
+            let fixed = items.iter().position(|item| item.section.0 >= Class::Constants);
+            let fixed = fixed.map_or(0, |position| layout.placed[position].address);
+            assembly.pieces = layout.pieces(&mut diagnostics);
+            assembly.read_only = fixed..assembly.pieces.last().map_or(0, |last| last.end());
+            assembly.start = start(&assembly, &symbols, &mut diagnostics);
+        }
+        Err(error) => diagnostics.push(*error),
+    }
+    (Assembled::new(assembly, diagnostics), missing)
+}
+
+fn labels(layout: &Layout, symbols: &[Symbol]) -> Vec<Label> {
+    let mut mentions = vec![Vec::new(); symbols.len()];
+    for (item, placed) in layout.items.iter().zip(&layout.placed) {
+        for term in item.expressions().flat_map(|expression| &expression.terms) {
+            if let Term::Symbol(symbol) = *term
+                && let Meaning::Symbol(symbol) = layout.meanings[symbol]
+            {
+                mentions[symbol].push(placed.address);
+            }
+        }
+    }
+    let label = |item: &read::Item| match item.content {
+        Content::Definition(symbol, None) => Some(Label {
+            name: symbols[symbol].name.clone(),
+            address: layout.values[symbol].number as u32,
+            mentions: std::mem::take(&mut mentions[symbol]),
+            is_compiled: symbols[symbol].is_compiled,
+            is_given: false,
+        }),
+        _ => None,
+    };
+    layout.items.iter().filter_map(label).collect()
+}
+
+/// A file that exports nothing is a fragment, and starts at its top.
+fn start(
+    assembly: &Assembly,
+    symbols: &[Symbol],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Start> {
+    for (name, start) in [("_start", Start::At as fn(u32) -> Start), ("main", Start::Main)] {
+        let defined = || {
+            symbols
+                .iter()
+                .filter(|it| it.name == name)
+                .filter_map(|it| Some((it.definition?, it.is_global)))
+        };
+        if let Some((span, _)) =
+            defined().next().filter(|_| defined().all(|(_, is_global)| !is_global))
+        {
+            let fix = format!("add `.globl {name}`, or in NASM `global {name}`");
+            diagnostics.push(unportable(
+                format!("a linker would not find `{name}`, which is not global"),
+                span,
+                fix,
+            ));
+        }
+        if let Some(label) = assembly.label(name) {
+            return Some(start(label.address));
+        }
+    }
+    let first = assembly.pieces.iter().find(|piece| piece.is_instruction())?;
+    symbols.iter().all(|symbol| !symbol.is_global).then_some(Start::At(first.address))
+}

@@ -1,0 +1,276 @@
+//! From lines to items in sections, and the symbols that they define and use.
+
+use fox_source::{Diagnostic, Span};
+use rustc_hash::FxHashMap;
+
+use super::expression::{Expression, Term, Value};
+use super::macros::Macros;
+use super::mnemonics;
+use super::operands::Instruction;
+use super::tokens::{Cursor, Kind, Token, tokens};
+use crate::labels::defined_twice;
+use crate::scanner::Scanner;
+use crate::{Parsed, Syntax, mistake};
+
+/// In the order in which they are placed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Class {
+    Data,
+    Zeros,
+    Constants,
+    Code,
+    /// Notes for debuggers and linkers.
+    Unloaded,
+}
+
+pub struct Item {
+    pub content: Content,
+    /// Its class, and the position of its name.
+    pub section: (Class, usize),
+    pub span: Span,
+}
+
+pub enum Content {
+    /// A symbol's address, or with an expression its value.
+    Definition(usize, Option<Expression>),
+    Instruction(Instruction),
+    /// So many times over.
+    Data(Vec<Datum>, Expression),
+    /// To a multiple of the first, unless that takes more than the second.
+    Align(u32, u32),
+}
+
+pub enum Datum {
+    Text(Vec<u8>),
+    Bytes(Vec<u8>),
+    Integer(usize, Expression),
+}
+
+#[derive(Default)]
+pub struct Symbol {
+    pub name: String,
+    pub definition: Option<Span>,
+    pub first_use: Option<Span>,
+    pub is_global: bool,
+    /// Whether another file's definition may stand beside it.
+    pub is_weak: bool,
+    pub is_compiled: bool,
+    /// Its value, if that was plain where it was defined.
+    pub constant: Option<i64>,
+}
+
+pub struct Reader<'a> {
+    pub syntax: Syntax,
+    pub items: Vec<Item>,
+    pub symbols: Vec<Symbol>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub(super) section: (Class, usize),
+    /// A prefix that stood alone, for the next instruction.
+    pub(super) prefix: Option<u8>,
+    /// The latest label that is not local.
+    pub(super) outer: Option<usize>,
+    pub(super) macros: Macros<'a>,
+    sections: FxHashMap<String, usize>,
+    /// Those of the file that is being read.
+    names: FxHashMap<String, usize>,
+    /// How often each of the labels `1:`, `2:` and so on has been defined.
+    numbered: FxHashMap<i64, usize>,
+    in_comment: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new() -> Reader<'a> {
+        Reader {
+            syntax: Syntax::Att,
+            items: Vec::new(),
+            symbols: Vec::new(),
+            diagnostics: Vec::new(),
+            section: (Class::Code, 0),
+            prefix: None,
+            outer: None,
+            macros: Macros::default(),
+            sections: FxHashMap::default(),
+            names: FxHashMap::default(),
+            numbered: FxHashMap::default(),
+            in_comment: false,
+        }
+    }
+
+    pub fn file(&mut self, syntax: Syntax, lines: impl Iterator<Item = Scanner<'a>>) {
+        (self.syntax, self.outer, self.in_comment) = (syntax, None, false);
+        (self.names, self.sections, self.macros) = Default::default();
+        self.switch_to(".text", "");
+        for line in lines {
+            let read = tokens(line, syntax, &mut self.in_comment).and_then(|tokens| match syntax {
+                Syntax::Att => tokens
+                    .split(|it| it.kind == Kind::Mark(';'))
+                    .try_for_each(|it| self.statement(it)),
+                _ => self.preprocess(tokens, 0),
+            });
+            self.diagnostics.extend(read.err().map(|error| *error));
+        }
+        self.diagnostics.extend(self.macros.unfinished());
+    }
+
+    // statement := {label ":"} [directive | instruction]
+    pub(super) fn statement(&mut self, tokens: &[Token]) -> Parsed<()> {
+        let mut cursor = Cursor::new(tokens);
+        while let Some(name) = self.label(&cursor) {
+            let span = cursor.here();
+            cursor.skip();
+            cursor.eat(':');
+            let is_equated =
+                cursor.eat('=') || self.syntax == Syntax::Nasm && cursor.eat_word("equ");
+            let value = is_equated.then(|| self.expression(&mut cursor)).transpose()?;
+            let defined = self.define(&name, span, value);
+            self.diagnostics.extend(defined.err().map(|error| *error));
+        }
+        let mut cursor = Cursor::new(cursor.rest);
+        if let ([_], Some(prefix)) = (cursor.rest, cursor.peek_name().and_then(mnemonics::prefix)) {
+            self.prefix = Some(prefix);
+        } else if !cursor.rest.is_empty() && !self.directive(&mut cursor)? {
+            let instruction = self.instruction(&mut cursor)?;
+            self.add(Content::Instruction(instruction), cursor.span);
+        }
+        Ok(())
+    }
+
+    /// The label that the statement starts with. In NASM it may go without its colon.
+    fn label(&mut self, cursor: &Cursor) -> Option<String> {
+        let (has_colon, mut after) = (cursor.is_at(1, ':'), *cursor);
+        after.skip();
+        match cursor.peek()? {
+            &Kind::Number(number) if has_colon && self.syntax == Syntax::Att => {
+                let count = self.numbered.entry(number).or_default();
+                *count += 1;
+                Some(format!(".{number}:{count}"))
+            }
+            Kind::Name(name) if has_colon || cursor.is_at(1, '=') => Some(name.to_string()),
+            Kind::Name(name) if self.syntax == Syntax::Nasm && !self.is_keyword(name) => {
+                let is_alone = after.rest.is_empty() && name.starts_with('.');
+                (is_alone || after.peek_name().is_some_and(|next| self.is_keyword(next)))
+                    .then(|| name.to_string())
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn add(&mut self, content: Content, span: Span) {
+        self.items.push(Item { content, section: self.section, span });
+    }
+
+    /// `flags` are those of `.section`.
+    pub(super) fn switch_to(&mut self, name: &str, flags: &str) {
+        let class = match name {
+            _ if name.starts_with(".text") || flags.contains('x') || name == ".code" => Class::Code,
+            _ if name.starts_with(".bss") => Class::Zeros,
+            _ if name.starts_with(".rodata") => Class::Constants,
+            _ if [".debug", ".note", ".comment", ".eh_frame"]
+                .iter()
+                .any(|it| name.starts_with(it)) =>
+            {
+                Class::Unloaded
+            }
+            _ => Class::Data,
+        };
+        self.section = (class, *self.sections.entry(name.into()).or_insert(self.items.len()));
+    }
+
+    pub(super) fn symbol_named(&mut self, name: &str) -> usize {
+        let is_inner =
+            self.syntax == Syntax::Nasm && name.starts_with('.') && !name.starts_with("..");
+        let outer = self.outer.filter(|_| is_inner).map_or("", |outer| &self.symbols[outer].name);
+        let name = format!("{outer}{}", name.strip_prefix('$').unwrap_or(name));
+        *self.names.entry(name).or_insert_with_key(|name| {
+            self.symbols.push(Symbol { name: name.clone(), ..Symbol::default() });
+            self.symbols.len() - 1
+        })
+    }
+
+    pub(super) fn mention(&mut self, name: &str, span: Span) -> usize {
+        let numbered =
+            name.strip_suffix(['b', 'f']).and_then(|digits| digits.parse().ok()).map(|number| {
+                let count =
+                    self.numbered.get(&number).unwrap_or(&0) + usize::from(name.ends_with('f'));
+                format!(".{number}:{count}")
+            });
+        let symbol = self.symbol_named(numbered.as_deref().unwrap_or(name));
+        if self.section.0 != Class::Unloaded {
+            self.symbols[symbol].first_use.get_or_insert(span);
+        }
+        symbol
+    }
+
+    pub(super) fn define(
+        &mut self,
+        name: &str,
+        span: Span,
+        value: Option<Expression>,
+    ) -> Parsed<usize> {
+        let symbol = self.symbol_named(name);
+        if let Some(first) = self.symbols[symbol].definition.replace(span) {
+            return Err(defined_twice(name, span, first));
+        }
+        self.symbols[symbol].constant = value.as_ref().and_then(|value| self.fold(value));
+        if !name.starts_with('.') && value.is_none() {
+            self.outer = Some(symbol);
+        }
+        self.add(Content::Definition(symbol, value), span);
+        Ok(symbol)
+    }
+
+    /// Defines a label of data, in another section than the one that is being filled.
+    pub(super) fn define_aside(
+        &mut self,
+        name: &str,
+        span: Span,
+        datum: Datum,
+        count: Expression,
+    ) -> Parsed<usize> {
+        let (section, outer) = (self.section, self.outer);
+        self.switch_to(".bss.aside", "");
+        self.add(Content::Align(4, u32::MAX), span);
+        let symbol = self.define(name, span, None);
+        self.add(Content::Data(vec![datum], count), span);
+        (self.section, self.outer) = (section, outer);
+        symbol
+    }
+
+    fn hidden_word(&mut self, name: &str, term: Term, span: Span) -> usize {
+        let (symbol, word) = (self.symbol_named(name), Expression { terms: vec![term], span });
+        if self.symbols[symbol].definition.is_none() {
+            let _ = self.define_aside(name, span, Datum::Integer(4, word), Expression::number(1));
+        }
+        symbol
+    }
+
+    /// A word that holds the symbol's address, as the global offset table would.
+    pub(super) fn table_entry(&mut self, symbol: usize, span: Span) -> usize {
+        self.hidden_word(&format!("..got.{symbol}"), Term::Symbol(symbol), span)
+    }
+
+    /// What a stack protector reads from the thread's own segment.
+    pub(super) fn canary(&mut self, span: Span) -> usize {
+        self.hidden_word("..canary", Term::Number(0x5afe_c000), span)
+    }
+
+    fn fold(&self, expression: &Expression) -> Option<i64> {
+        let constant = |term| match term {
+            Term::Symbol(symbol) => self.symbols[symbol].constant,
+            Term::Number(_) | Term::Operator(_) => Some(0),
+            _ => None,
+        };
+        expression.terms.iter().try_for_each(|&term| constant(term).map(drop))?;
+        let value =
+            expression.evaluate(|term| Value { number: constant(term).unwrap_or(0), addresses: 0 });
+        value.ok().map(|value| value.number)
+    }
+
+    /// An expression whose value is needed at once.
+    pub(super) fn constant(&mut self, cursor: &mut Cursor) -> Parsed<i64> {
+        let expression = self.expression(cursor)?;
+        self.fold(&expression).ok_or_else(|| {
+            mistake("this must be a plain number", expression.span, "define its names before it")
+        })
+    }
+}

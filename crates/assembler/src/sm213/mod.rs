@@ -1,0 +1,209 @@
+//! SM213 assembly, as the course's Simple Machine reads it.
+//!
+//! What that assembler would garble is an error here. What it refuses, though the meaning is
+//! plain, is accepted with a warning.
+
+mod parse;
+
+use fox_machines::assembly::{Assembly, Piece, PieceKind, Start, Target};
+use fox_machines::sm213::{Instruction, MEMORY_BYTES};
+use fox_source::{Diagnostic, Sources, Span};
+use rustc_hash::FxHashMap;
+
+use crate::labels::Labels;
+use crate::scanner::{Scanner, Value, Word, lines};
+use crate::{Assembled, Parsed, mistake, unportable};
+use parse::Statement;
+
+struct Placed<'a> {
+    address: u32,
+    size: u32,
+    span: Span,
+    /// Absent if the line has a mistake.
+    statement: Option<Statement<'a>>,
+}
+
+#[derive(Default)]
+struct Assembler<'a> {
+    address: u32,
+    placed: Vec<Placed<'a>>,
+    labels: Labels<'a>,
+    /// Those that wait for the next instruction or datum.
+    waiting: Vec<Word<'a>>,
+    /// Those that the course's assembler would forget, each with the label that replaces it.
+    replaced: Vec<(Word<'a>, Word<'a>)>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+pub fn assemble(sources: &Sources) -> Assembled {
+    let mut assembler = Assembler::default();
+    assembler.check_saving(sources);
+    for line in lines(sources) {
+        assembler.line(line);
+    }
+    assembler.finish()
+}
+
+impl<'a> Assembler<'a> {
+    fn check_saving(&mut self, sources: &Sources) {
+        for (start, file) in sources.files_with_offsets() {
+            let (first, end) = (Span { start, end: start }, start + file.text().len() as u32);
+            if file.saving().byte_order_mark {
+                self.refused("a byte-order mark", first, "save the file as UTF-8 without one");
+            }
+            if file.saving().lone_carriage_return {
+                self.refused("lines that end in CR alone", first, "save the file with LF or CRLF");
+            }
+            let last = file.text().rsplit('\n').next().unwrap_or("");
+            let code = last.split('#').next().unwrap_or("").trim();
+            if !last.trim().is_empty() && (code.is_empty() || code.ends_with(':')) {
+                let span = Span { start: end - last.len() as u32, end };
+                self.refused("this last line, which has no newline", span, "end it with one");
+            }
+        }
+    }
+
+    fn refused(&mut self, what: &str, span: Span, fix: &str) {
+        let message = format!("the course's assembler refuses {what}");
+        self.diagnostics.push(unportable(message, span, fix));
+    }
+
+    // line := [label ":"] [instruction | directive] ["#" comment]
+    fn line(&mut self, mut line: Scanner<'a>) {
+        line.cut_comment(&["#"]);
+        if let Some(span) = line.find(|each| each.is_whitespace() && !matches!(each, ' ' | '\t')) {
+            self.refused("this blank, which is not a plain space", span, "type the space again");
+        }
+        for position in 0.. {
+            let Some(name) = line.label() else { break };
+            if parse::register(name.text).is_some() {
+                let message = format!("`{}` is a register, and cannot be a label", name.text);
+                self.diagnostics.push(*mistake(message, name.span, "choose another name"));
+            }
+            if position > 0 {
+                self.refused("two labels on a line", name.span, "use one of them for both");
+            } else if let Some(&earlier) = self.waiting.last() {
+                self.replaced.push((earlier, name));
+            }
+            self.waiting.push(name);
+        }
+        if line.peek().is_none() {
+            return;
+        }
+        let span = line.remainder().span;
+        let parsed = parse::statement(line, &mut self.diagnostics);
+        let statement = self.report(parsed);
+        let size = match statement {
+            Some(Statement::Position(address)) => return self.address = address,
+            Some(Statement::Instruction(instruction)) => instruction.size(),
+            Some(Statement::Words { count, .. }) => count.saturating_mul(4),
+            None => 2,
+        };
+        self.define_waiting();
+        let address = self.address;
+        self.address = address.saturating_add(size);
+        if self.address <= MEMORY_BYTES {
+            self.placed.push(Placed { address, size, span, statement });
+        } else {
+            let message = format!("this would end at {:#x}, which is past memory", self.address);
+            let fix = format!("memory ends at {:#x}: choose a lower `.pos`", MEMORY_BYTES - 1);
+            self.diagnostics.push(*mistake(message, span, fix));
+        }
+    }
+
+    fn report<T>(&mut self, result: Parsed<T>) -> Option<T> {
+        result.map_err(|error| self.diagnostics.push(*error)).ok()
+    }
+
+    fn define_waiting(&mut self) {
+        for name in std::mem::take(&mut self.waiting) {
+            let defined = self.labels.define(name, self.address);
+            self.report(defined);
+        }
+    }
+
+    fn finish(mut self) -> Assembled {
+        let dangling = self.waiting.clone();
+        self.define_waiting();
+        let mut pieces = Vec::new();
+        for placed in std::mem::take(&mut self.placed) {
+            let piece = self.encode(placed);
+            pieces.extend(self.report(piece).flatten());
+        }
+        let is_used =
+            |name: &Word| self.labels.get(name.text).is_some_and(|it| !it.mentions.is_empty());
+        for name in dangling.into_iter().filter(is_used) {
+            let message =
+                format!("nothing follows the label `{}`, so it has no address", name.text);
+            self.diagnostics.push(*mistake(message, name.span, "put `.long 0` after it"));
+        }
+        for (lost, later) in self.replaced.iter().filter(|(lost, _)| is_used(lost)) {
+            let message = format!(
+                "the course's assembler forgets `{}`, because `{}` labels the same place",
+                lost.text, later.text
+            );
+            self.diagnostics.push(unportable(message, lost.span, "use one label for both"));
+        }
+        let start = start(&pieces).map(Start::At);
+        self.check_overlaps(&mut pieces);
+        let labels = self.labels.finish();
+        let assembly = Assembly { pieces, labels, start, ..Assembly::new(Target::Sm213) };
+        Assembled::new(assembly, self.diagnostics)
+    }
+
+    fn encode(&mut self, placed: Placed) -> Parsed<Option<Piece>> {
+        let (Placed { address, size, span, statement }, mut bytes) = (placed, Vec::new());
+        let kind = match statement {
+            Some(Statement::Words { value, .. }) => {
+                bytes.extend(self.labels.resolve(value, address)?.to_be_bytes());
+                PieceKind::Data { unit: 4 }
+            }
+            Some(Statement::Instruction(instruction)) => {
+                self.resolve(instruction, address)?.encode(address, &mut bytes).map_err(
+                    |misfit| {
+                        mistake(misfit.to_string(), span, parse::remedy(&instruction, &misfit))
+                    },
+                )?;
+                PieceKind::Instruction
+            }
+            Some(Statement::Position(_)) | None => return Ok(None),
+        };
+        Ok(Some(Piece { address, size, bytes, kind, span }))
+    }
+
+    fn resolve(&mut self, instruction: Instruction<Value>, address: u32) -> Parsed<Instruction> {
+        let mut resolved = Ok(0);
+        let instruction = instruction.map(|value| {
+            resolved = self.labels.resolve(value, address);
+            *resolved.as_ref().unwrap_or(&0)
+        });
+        resolved.map(|_| instruction)
+    }
+
+    /// One error for each stretch that is used twice.
+    fn check_overlaps(&mut self, pieces: &mut [Piece]) {
+        pieces.sort_by_key(|piece| piece.address);
+        let (mut furthest, mut reported_until) = (None::<&Piece>, None);
+        for piece in pieces.iter() {
+            if let Some(other) = furthest.filter(|other| piece.address < other.end()) {
+                let is_new = reported_until.is_none_or(|end| piece.address > end);
+                reported_until = Some(other.end().max(piece.end()));
+                let mut both = [other.span, piece.span];
+                both.sort_by_key(|span| span.start);
+                let message = format!("two lines are placed at {:#x}", piece.address);
+                let error = Diagnostic::error(message, both[1])
+                    .related(both[0], "this would be overwritten")
+                    .help("move one of the blocks, with a `.pos` that leaves room for the other");
+                self.diagnostics.extend(is_new.then_some(error));
+            }
+            furthest = furthest.filter(|other| other.end() > piece.end()).or(Some(piece));
+        }
+    }
+}
+
+/// The first instruction of the file, or of the code that runs straight into it from below.
+fn start(pieces: &[Piece]) -> Option<u32> {
+    let instructions = || pieces.iter().filter(|piece| piece.is_instruction());
+    let starts: FxHashMap<_, _> = instructions().map(|it| (it.end(), it.address)).collect();
+    std::iter::successors(Some(instructions().next()?.address), |at| starts.get(at).copied()).last()
+}

@@ -1,0 +1,178 @@
+//! Assembly, and the C that is linked with it.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use fox_assembler::lc2200::{BUILT_IN, Dialect};
+use fox_assembler::{Assembled, Syntax, detect};
+use fox_frames::convention::Convention;
+use fox_frames::procedure::Language as Calling;
+use fox_machines::assembly::Assembly;
+use fox_machines::{ia32, lc2200, sm213};
+use fox_source::{Diagnostic, SourceFile, Sources, Span};
+
+use crate::trial::Trial;
+use crate::{
+    CodeOptions, Compilation, Files, Language, Machine, Request, choose_convention, has_extension,
+    language_of,
+};
+
+/// Parts of the library that are written in C, and so are linked in only where they are used.
+const SUPPORT: (&str, &str) = ("support", include_str!("support.c"));
+
+pub fn compile(request: &Request) -> Result<Compilation> {
+    let code = request.code;
+    ensure!(
+        code.machine != Some(Machine::Native),
+        "assembly runs on a teaching machine: leave out `--machine native`"
+    );
+    let for_fox = [("--layout", code.layout.is_some()), ("--nested", code.nested.is_some())];
+    if let Some((option, _)) = for_fox.iter().find(|(_, is_given)| *is_given) {
+        bail!("`{option}` is for FOX, and this program is assembly");
+    }
+    let trial = Trial::of(code, false)?;
+    let is_c = |file: &&SourceFile| {
+        request.files.len() > 1 && language_of(file.name().as_ref()) == Some(Language::C)
+    };
+    let (c_files, own): (Vec<_>, Vec<_>) = request.files.iter().partition(is_c);
+    let syntax = syntax(code, own[0].text());
+    let architecture = match syntax {
+        Syntax::Sm213 => &sm213::ARCHITECTURE,
+        Syntax::Lc2200 => &lc2200::ARCHITECTURE,
+        Syntax::Att | Syntax::Nasm => &ia32::ARCHITECTURE,
+    };
+    let is_small = architecture.link.is_some();
+    ensure!(
+        code.dialect.is_none() || syntax == Syntax::Lc2200,
+        "`--dialect` is for LC-2200, and this is assembly for {}",
+        architecture.title
+    );
+    ensure!(
+        c_files.is_empty() || !is_small,
+        "C can be linked with assembly only on IA-32, and this is assembly for {}",
+        architecture.title
+    );
+    let convention = choose_convention(
+        code.convention.last().map(String::as_str),
+        architecture,
+        Calling::C,
+        request.read,
+    )?;
+
+    let mut sources = Sources::default();
+    for file in &request.files {
+        if !is_c(&file) {
+            add(&mut sources, file.clone())?;
+            continue;
+        }
+        match listing(file.clone(), request, code)? {
+            Ok(listing) => add(&mut sources, listing)?,
+            Err(failed) => return Ok(failed),
+        }
+    }
+    let Assembled { mut assembly, mut diagnostics } = match syntax {
+        Syntax::Sm213 => fox_assembler::sm213::assemble(&sources),
+        Syntax::Lc2200 => fox_assembler::lc2200::assemble(
+            &sources,
+            code.dialect.as_ref().map(|it| dialect(it, request.read)).transpose()?,
+        ),
+        Syntax::Att | Syntax::Nasm => link(&mut sources, request)?,
+    };
+    if let Some(assembly) = &mut assembly {
+        let call = trial.call.as_ref().map(|(name, arguments)| (name.as_str(), &arguments[..]));
+        fox_assembler::arrange(assembly, &trial.sets, call).map_err(|reason| anyhow!(reason))?;
+    }
+    if request.is_run && assembly.take_if(|it| it.start.is_none()).is_some() {
+        let error =
+            Diagnostic::error("the program has neither `main` nor `_start`", Span::default());
+        diagnostics.push(error.help(
+            "name the file that has one too, or try one function with `--call 'name(1, 2)'`",
+        ));
+    }
+    Ok(Compilation::of_assembly(assembly.map(|it| (it, convention)), sources, diagnostics))
+}
+
+pub type Written = (Assembly, Convention);
+
+fn add(sources: &mut Sources, file: SourceFile) -> Result<()> {
+    sources.add(file).map(drop).ok_or_else(|| anyhow!("the program's files are too large together"))
+}
+
+fn syntax(code: &CodeOptions, text: &str) -> Syntax {
+    match code.machine {
+        Some(Machine::Sm213) => Syntax::Sm213,
+        Some(Machine::Lc2200) => Syntax::Lc2200,
+        Some(_) => Syntax::Att,
+        None if code.dialect.is_some() => {
+            detect(text, &[Syntax::Nasm, Syntax::Att, Syntax::Sm213, Syntax::Lc2200])
+        }
+        None => detect(text, &Syntax::ALL),
+    }
+}
+
+/// Assembles for IA-32, with whatever parts of the library the program turns out to need.
+fn link(sources: &mut Sources, request: &Request) -> Result<Assembled> {
+    let library = fox_sim::library_names();
+    let (assembled, missing) = fox_assembler::ia32::assemble(sources, &library, request.is_run);
+    let defines = |text: &str| {
+        missing
+            .iter()
+            .any(|name| text.contains(&format!(" {name}(")) || text.contains(&format!("*{name}(")))
+    };
+    let parts =
+        fox_c::WRITTEN_IN_C.into_iter().filter(|(name, _)| missing.iter().any(|it| it == name));
+    let parts: Vec<_> = parts.chain(Some(SUPPORT).filter(|(_, text)| defines(text))).collect();
+    if parts.is_empty() || !request.is_run {
+        return Ok(assembled);
+    }
+    for (name, text) in parts {
+        let listing = listing(
+            SourceFile::new(format!("<fox>/{name}.c"), text),
+            request,
+            &CodeOptions::default(),
+        )?;
+        add(sources, listing.map_err(|_| anyhow!("the library's `{name}` does not compile"))?)?;
+    }
+    Ok(fox_assembler::ia32::assemble(sources, &library, true).0)
+}
+
+/// A C file as assembly, or else its errors.
+fn listing(
+    file: SourceFile,
+    request: &Request,
+    code: &CodeOptions,
+) -> Result<Result<SourceFile, Compilation>> {
+    let (name, code) = (
+        format!("{} (compiled)", file.name()),
+        &CodeOptions { call: None, set: Vec::new(), ..code.clone() },
+    );
+    let compiled = crate::c::compile(&Request {
+        files: vec![file],
+        language: Language::C,
+        code,
+        is_run: false,
+        ..*request
+    })?;
+    let text = compiled
+        .image
+        .as_ref()
+        .map(|it| fox_machines::listing(it, &compiled.sources, ia32::Syntax::Att));
+    Ok(text.map(|text| SourceFile::new(name, &text)).ok_or(compiled))
+}
+
+/// `choice` is the name of a term, or a TOML file.
+fn dialect(choice: &str, read: Files) -> Result<Dialect> {
+    let path = Path::new(choice);
+    if let Some(dialect) = Dialect::built_in(choice) {
+        return Ok(dialect);
+    }
+    let names = BUILT_IN.map(|(name, _)| name).join(", ");
+    ensure!(
+        has_extension(path, "toml"),
+        "there is no dialect `{choice}`: choose {names}, or a file that ends in .toml"
+    );
+    let (file, name) = (read(path)?, path.file_stem().unwrap_or_default().to_string_lossy());
+    // Whoever shows the error starts it with this word.
+    Dialect::parse(&name, file.text())
+        .map_err(|error| anyhow!("{}", error.render(&file, false).trim_start_matches("error: ")))
+}

@@ -1,0 +1,167 @@
+//! Someone's own assembly, as it lies in memory. Addresses and sizes are the machine's own.
+
+use std::ops::Range;
+
+use fox_source::Span;
+
+use crate::{Machine, ia32, lc2200, sm213};
+
+#[derive(Clone, Debug)]
+pub struct Assembly {
+    pub target: Target,
+    /// In the order of their addresses. None overlaps another, and none is empty.
+    pub pieces: Vec<Piece>,
+    /// In the order of their addresses.
+    pub labels: Vec<Label>,
+    pub start: Option<Start>,
+    /// What the simulator supplies. Each has a word of its own, from [`crate::EXTERNALS_START`].
+    pub externals: Vec<&'static str>,
+    /// What the program may read but not write.
+    pub read_only: Range<u32>,
+    /// Bytes that are stored over the pieces before the run.
+    pub patches: Vec<(u32, Vec<u8>)>,
+    /// Whether the course's own assembler would make the same of it.
+    pub is_portable: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    Ia32,
+    Sm213,
+    Lc2200(lc2200::InstructionSet),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// The machine begins here.
+    At(u32),
+    /// The C library calls this function, and exits with its result.
+    Main(u32),
+    /// The simulator calls this function, on a stack that ends at this address or the usual one.
+    Call { address: u32, arguments: Vec<u32>, stack: Option<u32> },
+}
+
+/// What one line put in memory.
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub address: u32,
+    pub size: u32,
+    /// In the machine's order, and repeated to fill the size. A word of LC-2200 is little-endian.
+    pub bytes: Vec<u8>,
+    pub kind: PieceKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PieceKind {
+    Instruction,
+    /// Values of this many bytes each.
+    Data {
+        unit: u8,
+    },
+    /// Data that was written as a string.
+    Text,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Label {
+    pub name: String,
+    pub address: u32,
+    /// The addresses of the pieces that name it.
+    pub mentions: Vec<u32>,
+    /// Whether a compiler made the code here, and described its frames for a debugger.
+    pub is_compiled: bool,
+    /// Whether the user gave its data, from outside the program.
+    pub is_given: bool,
+}
+
+impl Start {
+    pub fn address(&self) -> u32 {
+        let (Start::At(address) | Start::Main(address) | Start::Call { address, .. }) = self;
+        *address
+    }
+}
+
+impl Target {
+    pub fn machine(&self) -> &'static Machine {
+        match self {
+            Target::Ia32 => &ia32::MACHINE,
+            Target::Sm213 => &sm213::MACHINE,
+            Target::Lc2200(_) => &lc2200::MACHINE,
+        }
+    }
+
+    pub fn word_of(&self, bytes: [u8; 4]) -> u32 {
+        if self.machine().big_endian {
+            u32::from_be_bytes(bytes)
+        } else {
+            u32::from_le_bytes(bytes)
+        }
+    }
+
+    /// How many addresses a word takes.
+    pub fn word(&self) -> u32 {
+        if matches!(self, Target::Lc2200(_)) { 1 } else { 4 }
+    }
+}
+
+impl Label {
+    /// Whether it is an assembler's own, or belongs to the label before it.
+    pub fn is_local(&self) -> bool {
+        self.name.starts_with('.') || self.name.contains('.') && !self.is_compiled
+    }
+}
+
+impl Piece {
+    pub fn end(&self) -> u32 {
+        self.address + self.size
+    }
+
+    pub fn is_instruction(&self) -> bool {
+        self.kind == PieceKind::Instruction
+    }
+}
+
+impl Assembly {
+    pub fn new(target: Target) -> Assembly {
+        let (pieces, labels, externals, patches) = Default::default();
+        Assembly {
+            target,
+            pieces,
+            labels,
+            start: None,
+            externals,
+            read_only: 0..0,
+            patches,
+            is_portable: true,
+        }
+    }
+
+    pub fn piece_at(&self, address: u32) -> Option<&Piece> {
+        let after = self.pieces.partition_point(|piece| piece.address <= address);
+        self.pieces[..after].last().filter(|piece| address < piece.end())
+    }
+
+    pub fn label(&self, name: &str) -> Option<&Label> {
+        self.labels.iter().find(|label| label.name == name)
+    }
+
+    pub fn labels_at(&self, address: u32) -> &[Label] {
+        let first = self.labels.partition_point(|label| label.address < address);
+        &self.labels[first..self.labels.partition_point(|label| label.address <= address)]
+    }
+
+    /// The data from `address` to the next label, instruction or gap.
+    pub fn datum_from(&self, address: u32) -> Range<u32> {
+        let next = self.labels.partition_point(|label| label.address <= address);
+        let limit = self.labels.get(next).map_or(u32::MAX, |label| label.address);
+        let mut end = address;
+        for piece in &self.pieces[self.pieces.partition_point(|piece| piece.address < address)..] {
+            if piece.address != end || piece.is_instruction() || end >= limit {
+                break;
+            }
+            end = piece.end();
+        }
+        address..end
+    }
+}

@@ -1,0 +1,122 @@
+//! Micro-operations that only someone's own IA-32 assembly needs. They are general, not fast.
+
+use crate::micro::Reg;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rare {
+    /// The `bits` of `from` that start at `shift`. Like the next, it leaves the flags.
+    Extract {
+        to: Reg,
+        from: Reg,
+        shift: u8,
+        bits: u8,
+    },
+    Insert {
+        to: Reg,
+        from: Reg,
+        shift: u8,
+        bits: u8,
+    },
+    /// `to = to operator with`, on the low `bits`. `third` is a double shift's count.
+    Compute {
+        operator: Operator,
+        bits: u8,
+        to: Reg,
+        with: Reg,
+        third: Reg,
+    },
+    /// `high:low = low * by`.
+    Multiply {
+        signed: bool,
+        bits: u8,
+        high: Reg,
+        low: Reg,
+        by: Reg,
+    },
+    /// Divides `high:low`. The quotient goes to `low` and the remainder to `high`.
+    Divide {
+        signed: bool,
+        bits: u8,
+        high: Reg,
+        low: Reg,
+        by: Reg,
+    },
+    /// 1 or 0, by the condition that has this number in a jump's opcode.
+    Test {
+        to: Reg,
+        condition: u8,
+    },
+    /// The rest of the instruction is not done, if the register is 0 or else if it is not.
+    LeaveIf {
+        register: Reg,
+        is_zero: bool,
+        target: u32,
+    },
+    /// Moves a string's pointer on, or back if the direction flag is set.
+    Advance {
+        register: Reg,
+        bytes: u8,
+    },
+    /// As the bits of `eflags`.
+    ReadFlags(Reg),
+    WriteFlags(Reg),
+    /// Follows a comparison of floating-point numbers, and gives the parity flag its meaning.
+    Compared,
+    /// Pushes a number on the floating-point stack.
+    PushFloat(Float),
+    /// The top, cut to an integer of 16 bits.
+    ShortOfTop(Reg),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Add,
+    AddWithCarry,
+    Subtract,
+    SubtractWithBorrow,
+    And,
+    Or,
+    Xor,
+    /// These two leave the carry.
+    Increment,
+    Decrement,
+    ShiftLeft,
+    ShiftRight,
+    ShiftRightSigned,
+    RotateLeft,
+    RotateRight,
+    RotateLeftWithCarry,
+    RotateRightWithCarry,
+    ShiftLeftDouble,
+    ShiftRightDouble,
+    TestBit,
+    SetBit,
+    ResetBit,
+    FlipBit,
+    LowestBit,
+    HighestBit,
+    TrailingZeros,
+    SwapBytes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Float {
+    Zero,
+    One,
+    Pi,
+    Integer(Reg),
+    /// The rest are functions of the top.
+    Magnitude,
+    Root,
+    Sine,
+    Cosine,
+    /// As the control word says.
+    Rounded,
+}
+
+/// The direction flag, as 1 or 0.
+pub const DIRECTION: Reg = Reg(20);
+/// The x87's control word, but for the bits that it starts with, and its status word.
+pub const CONTROL: Reg = Reg(21);
+pub const FIRST_CONTROL: u32 = 0x037f;
+pub const STATUS: Reg = Reg(22);

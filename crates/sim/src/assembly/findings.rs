@@ -1,0 +1,245 @@
+//! The words of `warning[convention]`.
+
+use fox_machines::micro::Reg;
+use fox_source::{Diagnostic, counted};
+
+use super::listing::Listing;
+use super::stack::{Content, Spoil};
+use super::watcher::Watcher;
+
+/// A program that has gone astray would otherwise draw one for each line that it has.
+const MOST_FINDINGS: usize = 50;
+
+#[derive(Clone, Copy)]
+pub enum Finding {
+    /// The stack pointer comes back this much higher.
+    Unbalanced {
+        excess: i32,
+    },
+    NotRestored {
+        register: Reg,
+        now: u32,
+    },
+    Spoiled(Spoil),
+    /// `low` is where the stack ended when the return began.
+    WrongPlace {
+        target: u32,
+        low: u32,
+    },
+    WrongLink {
+        site: u32,
+    },
+    NoCaller,
+    Overwritten {
+        address: u32,
+        depth: u32,
+        saver: u32,
+    },
+    Popped {
+        address: u32,
+        popper: u32,
+        writer: u32,
+    },
+    Collision {
+        address: u32,
+    },
+    RanOff {
+        address: u32,
+    },
+    PastArguments {
+        address: u32,
+    },
+}
+
+impl Watcher {
+    /// Each kind is reported once for an instruction.
+    #[cold]
+    pub fn report(&mut self, listing: &Listing, finding: Finding, position: u32) {
+        let (place, register) = match finding {
+            Finding::NotRestored { register, .. } => (position, register.0),
+            Finding::Spoiled(spoil) => (spoil.call.unwrap_or(u32::MAX), spoil.register.0),
+            // Once the stack has left its room, every push is outside it.
+            Finding::Collision { address } => (0, listing.position(address).is_some().into()),
+            _ => (position, 0),
+        };
+        if self.reported.len() < MOST_FINDINGS
+            && self.reported.insert((std::mem::discriminant(&finding), place, register))
+        {
+            let words = Words { watcher: self, listing, position }.of(finding);
+            self.findings.push(words.kind("convention"));
+        }
+    }
+}
+
+struct Words<'a> {
+    watcher: &'a Watcher,
+    listing: &'a Listing,
+    position: u32,
+}
+
+impl Words<'_> {
+    fn of(&self, finding: Finding) -> Diagnostic {
+        let Words { listing, watcher, .. } = *self;
+        let (rules, function) = (&listing.rules, self.function());
+        let stack = rules.name(rules.stack);
+        match finding {
+            Finding::Unbalanced { excess } => {
+                let (way, does) = if excess < 0 { ("lower", "pops less") } else { ("higher", "pops more") };
+                let amount = self.amount(excess.unsigned_abs());
+                let warning = self.warning(format!("`{function}` returns with {stack} {amount} {way} than it was at the call"));
+                self.with_call(warning.label(format!("by here it {does} than it pushed")))
+                    .help(format!("on every path, raise {stack} by as much as it was lowered"))
+            }
+            Finding::NotRestored { register, now } => {
+                let (name, before) = (rules.name(register), watcher.running.registers[register.0 as usize]);
+                self.warning(format!("`{function}` returns without restoring {name}"))
+                    .label(format!("it was {} at the call, and is {} now", listing.show(before), listing.show(now)))
+                    .related(listing.span(watcher.writers[register.0 as usize]), format!("{name} was last changed here"))
+                    .help(format!("under `{}`, {name} is the callee's to save: push it in the prologue, and pop it in the epilogue", rules.name))
+            }
+            Finding::Spoiled(spoil) => self.spoiled(spoil),
+            Finding::WrongPlace { target, low } => self.wrong_place(target, low),
+            Finding::WrongLink { site } => {
+                let (call, back) = (&listing.instructions[site as usize], watcher.running.back);
+                let amount = call.next.wrapping_sub(listing.instructions[self.position as usize].next);
+                self.warning(format!("`{function}` returns to {}, which is not just after its call", listing.place(back)))
+                    .label("this makes the return address")
+                    .related(listing.span(site), format!("the call ends at {:#x}", call.next))
+                    .help(format!("write `${amount}`, the bytes from here to the end of the jump"))
+            }
+            Finding::NoCaller => self
+                .warning("this returns, but nothing has called it")
+                .help("a program that starts at `_start` must end by calling `exit`, or with system call 1"),
+            Finding::Overwritten { address, depth, saver } => {
+                let call = watcher.call(depth).unwrap_or_default();
+                let warning = self.warning(format!("this overwrites the return address of `{}`", listing.name_of(call.entry)));
+                let warning = warning.label(format!("it stores to {address:#x}"));
+                let warning = match call.link.is_some() || call.site.is_some() {
+                    true => warning.related(listing.span(saver), "the return address was put there by this"),
+                    false => warning,
+                };
+                warning.help("check the offset, the index or the length against the room that was made")
+            }
+            Finding::Popped { address, popper, writer } => self
+                .warning("this reads a slot of the stack that has been popped")
+                .label(format!("{address:#x} is {} below the stack's last word", self.amount(watcher.stack.low.wrapping_sub(address))))
+                .related(listing.span(writer), "it was stored here")
+                .related(listing.span(popper), "and given up here")
+                .help(format!("the next push may overwrite it: read it before raising {stack}")),
+            Finding::Collision { address } => {
+                let piece = listing.assembly.piece_at(address);
+                let what = if piece.is_some_and(|it| it.is_instruction()) { "the code" } else { "the data" };
+                let name = listing.owner_name(address).map_or(String::new(), |name| format!(" of `{name}`"));
+                let depth = counted(watcher.stack.words(watcher.stack.low), "word");
+                let warning = self.warning(format!("the stack has grown into {what}{name}")).label(format!("this stores to {address:#x}"));
+                piece.into_iter().fold(warning, |warning, piece| warning.related(piece.span, "and overwrites this"))
+                    .note(format!("the stack starts at {:#x}, and is now {depth} deep in {}", watcher.stack.top.unwrap_or(0), counted(watcher.depth as usize, "call")))
+                    .help(format!("check where {stack} starts, give the stack more room, or look for a recursion that does not end"))
+            }
+            Finding::RanOff { address } => {
+                let piece = listing.assembly.piece_at(address);
+                let warning = self.warning("the program runs off its end").label(match piece {
+                    Some(_) => "what follows this is data",
+                    None => "no instruction follows this",
+                });
+                let ending = if rules.link.is_some() { "`halt`" } else { "a call of `exit`" };
+                piece.into_iter().fold(warning, |warning, piece| warning.related(piece.span, "this is taken for code"))
+                    .help(format!("end the program with {ending}, and a function with its return"))
+            }
+            Finding::PastArguments { address } => self
+                .warning(format!("`{function}` reads the stack where `--call` put no argument"))
+                .label(format!("{address:#x} is above all that the call pushed"))
+                .note(self.passing())
+                .help("give it all its arguments, check the offset, or choose another `--convention`"),
+        }
+    }
+
+    fn spoiled(&self, Spoil { register, call, writer }: Spoil) -> Diagnostic {
+        let (listing, name) = (self.listing, self.listing.rules.name(register));
+        let Some(call) = call else {
+            return self
+                .warning(format!("`{}` reads {name}, where `--call` put no argument", self.function()))
+                .label(format!("nothing has set {name}"))
+                .note(self.passing())
+                .help("if it takes its arguments in other places, choose the `--convention` that says so");
+        };
+        let warning = match writer {
+            Some(writer) => self
+                .warning(format!("{name} is read after a call that overwrote it"))
+                .related(listing.span(call), format!("{name} was not saved around this call"))
+                .related(listing.span(writer), format!("the callee overwrote {name} here")),
+            None => self
+                .warning(format!(
+                    "{name} is read after a call of the C library, which may overwrite it"
+                ))
+                .related(listing.span(call), format!("{name} was not saved around this call")),
+        };
+        warning.label(format!("this uses what the call left in {name}")).help(format!(
+            "under `{}`, {name} is the caller's to save: push it before the call, and pop it afterwards",
+            listing.rules.name
+        ))
+    }
+
+    fn wrong_place(&self, target: u32, low: u32) -> Diagnostic {
+        let Words { listing, watcher, .. } = *self;
+        let (rules, call) = (&listing.rules, &watcher.running);
+        let warning = self.warning(format!("`{}` returns to the wrong place", self.function()));
+        let warning = self.with_call(warning.label(format!(
+            "this goes to {}, and not to {}",
+            listing.place(target),
+            listing.place(call.back)
+        )));
+        let slot = call.saved_at.map(|address| watcher.stack.slot(address));
+        if let Some(slot) = slot.filter(|slot| matches!(slot.content, Content::Overwritten(_))) {
+            return warning
+                .related(listing.span(slot.writer), "this overwrote the saved return address");
+        }
+        let Some(link) = call.link else {
+            let excess = low.wrapping_sub(call.saved_at.unwrap_or(low)) as i32;
+            let (amount, way) =
+                (self.amount(excess.unsigned_abs()), if excess < 0 { "below" } else { "above" });
+            let stack = rules.name(rules.stack);
+            return warning
+                .note(format!("{stack} is {amount} {way} the return address"))
+                .help(format!("on every path, raise {stack} by as much as it was lowered"));
+        };
+        let (name, writer) = (rules.name(link), watcher.writers[link.0 as usize]);
+        warning.related(listing.span(writer), format!("{name} was last set here")).help(match call.saved_at {
+            Some(address) => format!("the return address was saved at {address:#x}: load {name} from there, minding what has been pushed since"),
+            None => format!("save {name} on the stack before changing it, as a call does, and load it again before returning"),
+        })
+    }
+
+    /// Where the convention puts arguments.
+    fn passing(&self) -> String {
+        let rules = &self.listing.rules;
+        let registers: Vec<_> = rules.arguments.iter().map(|&each| rules.name(each)).collect();
+        match registers.is_empty() {
+            true => format!("`{}` passes all arguments on the stack", rules.name),
+            false => format!(
+                "`{}` passes arguments in {}, and only further ones on the stack",
+                rules.name,
+                registers.join(", ")
+            ),
+        }
+    }
+
+    fn warning(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::warning(message, self.listing.span(self.position))
+    }
+
+    fn with_call(&self, warning: Diagnostic) -> Diagnostic {
+        let site = self.watcher.running.site.into_iter();
+        site.fold(warning, |warning, site| {
+            warning.related(self.listing.span(site), "it was called here")
+        })
+    }
+
+    fn function(&self) -> String {
+        self.listing.name_of(self.watcher.running.entry)
+    }
+
+    fn amount(&self, addresses: u32) -> String {
+        counted(addresses as usize, if self.listing.rules.word == 1 { "word" } else { "byte" })
+    }
+}

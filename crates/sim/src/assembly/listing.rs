@@ -1,0 +1,266 @@
+//! An assembled program, decoded once and tied to its labels.
+
+use std::ops::Range;
+
+use fox_frames::convention::Convention;
+use fox_frames::routine::Part;
+use fox_machines::assembly::{Assembly, Label, Target};
+use fox_machines::micro::MicroOp;
+use fox_machines::{ia32, lc2200, sm213};
+use fox_source::Span;
+
+use super::effect::{Effect, Transfer};
+use super::rules::{Mask, Rules, bit};
+use super::survey::survey;
+use crate::cpu::Code;
+
+const NO_POSITION: u32 = u32::MAX;
+/// `gpc` is the one instruction of SM213 that has this size and loads a constant.
+const GPC_BYTES: u32 = 2;
+
+pub struct Listing {
+    pub assembly: Assembly,
+    pub convention: Convention,
+    pub rules: Rules,
+    /// In the order of their addresses.
+    pub instructions: Vec<Instruction>,
+    pub functions: Vec<Function>,
+    /// From the first instruction to the end of the last.
+    pub code: Range<u32>,
+    /// Whether the stack pointer is surely meant as one. On SM213 that takes a call.
+    pub is_stack_certain: bool,
+    /// For each address of the code, the instruction that starts there.
+    positions: Vec<u32>,
+}
+
+#[derive(Clone, Default)]
+pub struct Instruction {
+    pub address: u32,
+    pub next: u32,
+    pub span: Span,
+    pub effect: Effect,
+    pub is_valid: bool,
+    /// Whether it is in a part of the library that was linked in.
+    pub is_hidden: bool,
+    /// Whether it puts an address in the code in a register, or pushes this one.
+    pub makes_link: bool,
+    pub pushes_link: Option<u32>,
+    /// The rest is what the survey found.
+    pub function: u32,
+    pub is_entry: bool,
+    pub is_call: bool,
+    pub part: Option<Part>,
+    pub starts_epilogue: bool,
+}
+
+pub struct Function {
+    pub name: String,
+    /// How far above the stack of its call it reads or writes.
+    pub reach: u32,
+    /// The registers that it uses before it has set them.
+    pub takes: Mask,
+    pub is_compiled: bool,
+}
+
+/// Appends the operations of the instruction that `bytes` start with. Yields its size.
+pub fn decode(target: &Target, bytes: &[u8], address: u32, out: &mut Vec<MicroOp>) -> Option<u32> {
+    match target {
+        Target::Ia32 => ia32::decode_any(bytes, address, out).map(|size| size as u32),
+        Target::Sm213 => (sm213::MACHINE.decode)(bytes, address, out).map(|size| size as u32),
+        Target::Lc2200(set) => {
+            let word = u32::from_le_bytes(*bytes.first_chunk()?);
+            lc2200::Instruction::decode(word, address, set)?.translate(address, out);
+            Some(1)
+        }
+    }
+}
+
+impl Listing {
+    pub fn new(assembly: Assembly, convention: Convention) -> (Listing, Code) {
+        let rules = Rules::new(&convention, &assembly.target);
+        let (mut instructions, mut operations) = (Vec::new(), Vec::new());
+        for piece in assembly.pieces.iter().filter(|piece| piece.is_instruction()) {
+            let (address, next, mut own) = (piece.address, piece.end(), Vec::new());
+            let is_valid = decode(&assembly.target, &piece.bytes, address, &mut own).is_some();
+            let is_valid =
+                is_valid && (assembly.target != Target::Sm213 || address.is_multiple_of(2));
+            let effect = Effect::of(&own, next, &rules);
+            instructions.push(Instruction {
+                address,
+                next,
+                span: piece.span,
+                effect,
+                is_valid,
+                ..Instruction::default()
+            });
+            operations.push(own);
+        }
+        let code = instructions.first().map_or(0, |it| it.address)
+            ..instructions.last().map_or(0, |it| it.next);
+        let mut positions = vec![NO_POSITION; code.len()];
+        (0..)
+            .zip(&instructions)
+            .for_each(|(position, it)| positions[(it.address - code.start) as usize] = position);
+        let (functions, is_stack_certain) = (Vec::new(), true);
+        let mut listing = Listing {
+            assembly,
+            convention,
+            rules,
+            instructions,
+            functions,
+            code,
+            is_stack_certain,
+            positions,
+        };
+        (0..operations.len()).for_each(|position| listing.find_links(position));
+        survey(&mut listing, &operations);
+        let calls =
+            |it: &Instruction| it.is_call || matches!(it.effect.transfer, Transfer::Return(_));
+        listing.is_stack_certain =
+            listing.assembly.target != Target::Sm213 || listing.instructions.iter().any(calls);
+        let nexts = listing.instructions.iter().map(|it| it.next);
+        let code = Code::isolated(operations.iter().map(Vec::as_slice).zip(nexts));
+        (listing, code)
+    }
+
+    /// Tells what only makes an address from what calls.
+    fn find_links(&mut self, position: usize) {
+        let Instruction { address, next, effect, .. } = self.instructions[position];
+        let is_labelled = |word| {
+            self.position(word).is_some()
+                && self.assembly.labels_at(word).iter().any(|it| it.mentions.contains(&address))
+        };
+        let is_gpc = self.assembly.target == Target::Sm213 && next - address == GPC_BYTES;
+        let constant = effect.constant.filter(|_| effect.transfer == Transfer::None);
+        let makes_link = constant
+            .is_some_and(|(to, word)| is_gpc || Some(to) == self.rules.link && is_labelled(word));
+        let pushes_link =
+            effect.pushed.filter(|&word| is_labelled(word) && effect.transfer == Transfer::None);
+        // Position-independent code calls only to learn its own address.
+        let is_thunk =
+            |at| self.assembly.labels_at(at).iter().any(|it| it.name.contains(".get_pc_thunk."));
+        let finds_itself = match effect.transfer {
+            Transfer::Call(None) => {
+                effect.target.is_some_and(|target| target == next || is_thunk(target))
+            }
+            Transfer::Call(_) => effect.reads & effect.writes != 0,
+            Transfer::Return(_) => {
+                position > 0 && is_thunk(self.instructions[position - 1].address)
+            }
+            _ => false,
+        };
+        let instruction = &mut self.instructions[position];
+        (instruction.makes_link, instruction.pushes_link) = (makes_link, pushes_link);
+        if finds_itself {
+            (instruction.effect.transfer, instruction.effect.target) = (Transfer::Aside, None);
+        }
+    }
+
+    #[inline]
+    pub fn position(&self, address: u32) -> Option<u32> {
+        self.positions
+            .get(address.wrapping_sub(self.code.start) as usize)
+            .copied()
+            .filter(|&it| it != NO_POSITION)
+    }
+
+    #[inline]
+    pub fn instruction_at(&self, address: u32) -> Option<&Instruction> {
+        self.position(address).map(|position| &self.instructions[position as usize])
+    }
+
+    /// Whether the instruction that made a link meant it for a call.
+    pub fn is_link_from(&self, position: u32) -> bool {
+        self.instructions[position as usize].makes_link
+    }
+
+    pub fn span(&self, position: u32) -> Span {
+        self.instructions[position as usize].span
+    }
+
+    /// The name of the function that starts at `address`.
+    pub fn name_of(&self, address: u32) -> String {
+        let labels = self.assembly.labels_at(address);
+        match labels.iter().find(|it| !it.is_local()).or(labels.first()) {
+            Some(label) => label.name.clone(),
+            None if self
+                .assembly
+                .start
+                .as_ref()
+                .is_some_and(|start| start.address() == address) =>
+            {
+                "start".into()
+            }
+            None => format!("{address:#x}"),
+        }
+    }
+
+    /// The last label at or before `address`.
+    fn label_before(&self, address: u32) -> Option<&Label> {
+        let labels = &self.assembly.labels;
+        labels[..labels.partition_point(|it| it.address <= address)].last()
+    }
+
+    /// The label of the function or the datum that `address` lies in.
+    pub fn owner_name(&self, address: u32) -> Option<&str> {
+        let piece = self.assembly.piece_at(address)?;
+        match self.instruction_at(piece.address) {
+            Some(instruction) => Some(&self.functions[instruction.function as usize].name),
+            None => self.datum_at(address).map(|(label, _)| label.name.as_str()),
+        }
+    }
+
+    fn datum_at(&self, address: u32) -> Option<(&Label, Range<u32>)> {
+        let label = self.label_before(address)?;
+        Some((label, self.assembly.datum_from(label.address)))
+            .filter(|(_, range)| range.contains(&address))
+    }
+
+    /// An address as a sentence gives it.
+    pub fn place(&self, address: u32) -> String {
+        match (self.assembly.piece_at(address), self.owner_name(address)) {
+            _ if address == self.exit() => "fox, which called it".into(),
+            (Some(it), _) if it.is_instruction() && it.address != address => {
+                format!("{address:#x}, in the middle of an instruction")
+            }
+            (_, Some(name)) => format!("{address:#x} in `{name}`"),
+            _ => format!("{address:#x}"),
+        }
+    }
+
+    /// A small number in decimal, and what looks like an address or a pattern in hexadecimal.
+    pub fn show(&self, word: u32) -> String {
+        const LARGEST_DECIMAL: u32 = 1 << 24;
+        if (word as i32).unsigned_abs() < LARGEST_DECIMAL {
+            (word as i32).to_string()
+        } else {
+            format!("{word:#x}")
+        }
+    }
+
+    /// Whether anything of the program's may lie at an address.
+    #[inline]
+    pub fn may_be_placed(&self, address: u32) -> bool {
+        self.assembly.pieces.last().is_some_and(|last| address < last.end())
+    }
+
+    /// Whether a stack that starts at `top` may take this word. Data that no instruction names,
+    /// but to set the stack pointer, was put there for it. So were zeros that reach to its top.
+    pub fn is_stack_room(&self, address: u32, top: u32) -> bool {
+        let Some(piece) = self.assembly.piece_at(address) else { return true };
+        let Some((label, range)) = self.datum_at(address) else { return !piece.is_instruction() };
+        let is_last = range.start >= top.wrapping_sub(self.rules.word);
+        let is_filler = range.end >= top.wrapping_sub(self.rules.word)
+            && address != range.start
+            && piece.bytes.iter().all(|&it| it == 0);
+        !self.is_variable(label.address) || is_last || is_filler
+    }
+
+    /// Whether a label at this address is used for anything but to set the stack pointer.
+    pub fn is_variable(&self, address: u32) -> bool {
+        let sets_stack = |at: &u32| {
+            self.instruction_at(*at).is_some_and(|it| it.effect.writes & bit(self.rules.stack) != 0)
+        };
+        self.assembly.labels_at(address).iter().any(|label| !label.mentions.iter().all(sets_stack))
+    }
+}

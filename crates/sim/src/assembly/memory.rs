@@ -1,0 +1,42 @@
+//! Memory by the machine's own addresses, and in its own order of bytes.
+
+use fox_machines::assembly::Target;
+
+use super::Listing;
+use crate::cpu::{Ram, WORD_BYTES};
+
+impl Listing {
+    pub fn in_ram(&self, address: u32) -> u32 {
+        address.saturating_mul(WORD_BYTES / self.rules.word)
+    }
+
+    /// Where `Ram`, which is little-endian, has a byte of what starts at `address`.
+    fn byte_in_ram(&self, address: u32, offset: u32) -> u32 {
+        self.in_ram(address).saturating_add(offset)
+            ^ if self.assembly.target == Target::Sm213 { 3 } else { 0 }
+    }
+
+    pub fn word(&self, ram: &Ram, address: u32) -> Option<u32> {
+        let bytes = *self.bytes(ram, address, WORD_BYTES).first_chunk()?;
+        Some(self.assembly.target.word_of(bytes))
+    }
+
+    /// Fewer, where memory ends.
+    pub fn bytes(&self, ram: &Ram, address: u32, count: u32) -> Vec<u8> {
+        (0..count)
+            .map_while(|offset| Some(ram.bytes_at(self.byte_in_ram(address, offset), 1)?[0]))
+            .collect()
+    }
+
+    /// Fails where memory ends.
+    pub fn write(
+        &self,
+        ram: &mut Ram,
+        address: u32,
+        bytes: impl IntoIterator<Item = u8>,
+    ) -> Option<()> {
+        (0..).zip(bytes).try_for_each(|(offset, byte)| {
+            ram.bytes_at_mut(self.byte_in_ram(address, offset), 1).map(|it| it[0] = byte)
+        })
+    }
+}

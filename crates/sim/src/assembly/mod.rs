@@ -1,0 +1,55 @@
+//! Running someone's own assembly, which comes with no compiler's tables.
+//!
+//! It runs one instruction at a time, since its code may be written to and its data run. A
+//! [`watcher::Watcher`] follows each, finds the frames, and holds calls to the convention.
+
+mod calls;
+mod effect;
+mod execute;
+mod faults;
+mod findings;
+mod frames;
+mod listing;
+mod memory;
+mod rules;
+mod shared;
+mod stack;
+mod start;
+mod survey;
+mod system;
+mod view;
+mod watcher;
+
+pub(crate) use listing::Listing;
+use watcher::Watcher;
+
+use crate::state::State;
+
+/// What assembly adds to the state of a run.
+#[derive(Clone, Default)]
+pub(crate) struct Progress {
+    /// The processor's own `instruction` is that of the last line that ran, while this is in none.
+    pub counter: u32,
+    watcher: Watcher,
+    /// Whether anything has been stored over an instruction.
+    is_patched: bool,
+    pub has_halted: bool,
+    /// The greatest depth of calls, and of the stack in words.
+    pub deepest: (u32, u32),
+    /// What the C library's running function has written: addresses and sizes.
+    pub written: Vec<(u32, u32)>,
+}
+
+impl<'a> State<'a> {
+    fn listing(&self) -> &'a Listing {
+        self.executable.assembly.as_ref().expect("the program is assembly")
+    }
+
+    fn progress(&self) -> &Progress {
+        self.core.assembly.as_ref().expect("the program is assembly")
+    }
+
+    fn progress_mut(&mut self) -> &mut Progress {
+        self.core.assembly.as_mut().expect("the program is assembly")
+    }
+}

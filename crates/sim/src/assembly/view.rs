@@ -1,0 +1,282 @@
+//! A snapshot of assembly, and the listing of registers and data that follows a `halt`.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use fox_machines::assembly::{Label, PieceKind, Start, Target};
+use fox_machines::micro::Reg;
+use fox_machines::{lc2200, sm213};
+use fox_source::counted;
+
+use super::frames::window;
+use crate::Event;
+use crate::run::Moment;
+use crate::snapshot::{Pointer, PointerRole, Role, Slot, Snapshot, in_window};
+use crate::state::State;
+
+/// Of one label, after a `halt`.
+const WORDS_LISTED: usize = 64;
+const TEXT_BYTES: u32 = 200;
+
+impl<'a> State<'a> {
+    /// Fills in all that the compiler's tables would.
+    pub(crate) fn describe_assembly(&self, moment: Moment, snapshot: &mut Snapshot) {
+        let (listing, progress) = (self.listing(), self.progress());
+        let has_returned =
+            self.core.ending.is_some() && progress.watcher.depth == 0 && progress.watcher.is_called;
+        if !has_returned {
+            (snapshot.frames, snapshot.frames_omitted) =
+                self.found_frames(self.executable.line(self.core.processor.instruction));
+            snapshot.function = listing.name_of(progress.watcher.running.entry);
+        }
+        snapshot
+            .registers
+            .last_mut()
+            .into_iter()
+            .for_each(|(_, counter)| *counter = progress.counter);
+        snapshot.pointers = self.found_pointers(moment.event);
+        snapshot.globals = self.labelled_slots();
+        if moment.event == Event::Instruction
+            && self.core.ending.is_none()
+            && listing.position(progress.counter).is_none()
+        {
+            (snapshot.instruction.address, snapshot.instruction.text) =
+                (progress.counter, self.stray_text());
+        }
+        snapshot.why = self.sentence(snapshot);
+    }
+
+    fn found_pointers(&self, event: Event) -> Vec<Pointer> {
+        let (listing, watcher) = (self.listing(), &self.progress().watcher);
+        let (rules, registers) = (&listing.rules, &self.core.processor.registers);
+        let has_result =
+            matches!(event, Event::Return | Event::Alloc) || self.core.result.is_some();
+        let has_frame =
+            rules.frame.filter(|&it| watcher.stack.is_used && watcher.stack.holds(registers[it]));
+        let all = [
+            (PointerRole::Result, has_result.then_some(rules.result)),
+            (PointerRole::Stack, watcher.stack.is_used.then_some(rules.stack)),
+            (PointerRole::Frame, has_frame),
+        ];
+        let pointer = |(role, register): (PointerRole, Option<Reg>)| {
+            let word = registers[register?];
+            let value = if role == PointerRole::Result {
+                self.value(word)
+            } else {
+                format!("{word:#010x}")
+            };
+            Some(Pointer { role, register: rules.name(register?), word, value, target: None })
+        };
+        all.into_iter().filter_map(pointer).collect()
+    }
+
+    /// A word has no type. One that equals an address of the stack or the heap on IA-32 surely is
+    /// one, but on a small machine it is as likely a number.
+    pub(super) fn word_slot(&self, address: u32, role: Role, name: String) -> Slot {
+        let listing = self.listing();
+        let word = listing.word(&self.ram, address).unwrap_or(0);
+        let is_pointer = listing.rules.link.is_none() && self.progress().watcher.stack.holds(word);
+        let target = (is_pointer || self.is_written_as_label(address, word)).then_some(word);
+        Slot::new(
+            address,
+            role,
+            name,
+            word,
+            target.map_or_else(|| self.value(word), |_| self.address_value(word)),
+            target,
+        )
+    }
+
+    fn value(&self, word: u32) -> String {
+        self.listing().show(word)
+    }
+
+    fn address_value(&self, word: u32) -> String {
+        let label = self.listing().assembly.labels_at(word).first();
+        label.map_or(format!("{word:#x}"), |label| format!("{word:#x} ({})", label.name))
+    }
+
+    /// Whether the line that made the word at `address` named the label that it still holds.
+    fn is_written_as_label(&self, address: u32, word: u32) -> bool {
+        let assembly = &self.listing().assembly;
+        let piece = assembly.piece_at(address);
+        piece.is_some_and(|piece| {
+            assembly.labels_at(word).iter().any(|it| it.mentions.contains(&piece.address))
+        })
+    }
+
+    /// Each label of data with what follows it, but for the stack's own room.
+    fn labelled(&self) -> impl Iterator<Item = (&'a Label, Range<u32>)> {
+        let (listing, stack) = (self.listing(), &self.progress().watcher.stack);
+        let mut room = listing
+            .assembly
+            .labels
+            .iter()
+            .filter(|it| !it.mentions.is_empty() && !listing.is_variable(it.address));
+        let seed = room
+            .find(|it| {
+                listing.rules.word > 1 && !listing.assembly.datum_from(it.address).is_empty()
+            })
+            .map(|it| it.address);
+        let tops = [stack.top.filter(|_| stack.is_used), seed.filter(|_| listing.is_stack_certain)];
+        let all = listing
+            .assembly
+            .labels
+            .iter()
+            .map(|label| (label, listing.assembly.datum_from(label.address)));
+        all.filter(move |(label, range)| {
+            let is_room = tops
+                .into_iter()
+                .flatten()
+                .any(|top| range.start <= top && top <= range.end + listing.rules.word)
+                && !listing.is_variable(label.address);
+            !range.is_empty() && !is_room && !label.name.starts_with("..")
+        })
+    }
+
+    fn text_of(&self, range: &Range<u32>) -> Option<String> {
+        let listing = self.listing();
+        listing.assembly.piece_at(range.start).filter(|piece| piece.kind == PieceKind::Text)?;
+        let bytes = listing.bytes(&self.ram, range.start, TEXT_BYTES.min(range.len() as u32));
+        let more = if range.len() > bytes.len() { "..." } else { "" };
+        Some(format!("\"{}\"{more}", bytes.strip_suffix(&[0]).unwrap_or(&bytes).escape_ascii()))
+    }
+
+    /// The last word of a datum on IA-32 may be cut short.
+    fn datum_slot(&self, name: &str, range: &Range<u32>, position: usize) -> Slot {
+        let word = self.listing().rules.word;
+        let address = range.start + word * position as u32;
+        let name =
+            if range.len() > word as usize { format!("{name}[{position}]") } else { name.into() };
+        let slot = self.word_slot(address, Role::Global, name);
+        match range.end - address {
+            bytes @ ..4 if word > 1 => {
+                Slot { value: (slot.word % (1 << (8 * bytes))).to_string(), target: None, ..slot }
+            }
+            _ => slot,
+        }
+    }
+
+    fn labelled_slots(&self) -> Vec<Slot> {
+        let word = self.listing().rules.word as usize;
+        let words = |range: &Range<u32>| range.len().div_ceil(word);
+        let (count, mut passed, mut slots) = (self.labelled().count(), 0, Vec::new());
+        for (label, range) in self.labelled() {
+            if in_window(passed, count, None) {
+                match self.text_of(&range) {
+                    Some(value) => slots.push(Slot {
+                        value,
+                        target: None,
+                        ..self.word_slot(range.start, Role::Global, label.name.clone())
+                    }),
+                    None => slots.extend(
+                        window(words(&range)).map(|at| self.datum_slot(&label.name, &range, at)),
+                    ),
+                }
+            }
+            passed += 1;
+        }
+        slots
+    }
+
+    /// The registers and the labelled data, if the program has halted or its one function has returned.
+    pub(crate) fn final_listing(&self) -> Option<String> {
+        let (listing, progress) = (self.listing(), self.progress());
+        let is_trial = matches!(listing.assembly.start, Some(Start::Call { .. }))
+            && self.core.result.is_some();
+        let mut text = (progress.has_halted || is_trial).then(String::new)?;
+        let registers = (0..).map(|number| self.core.processor.registers[Reg(number)]);
+        let counter = (self.executable.image.machine.program_counter_name, progress.counter);
+        for (name, word) in listing
+            .rules
+            .names
+            .iter()
+            .copied()
+            .zip(registers)
+            .chain([counter])
+            .filter(|_| progress.has_halted)
+        {
+            writeln!(text, "{name} = {} ({word:#x})", word as i32).ok()?;
+        }
+        for (label, range) in
+            self.labelled().filter(|(label, _)| progress.has_halted || label.is_given)
+        {
+            let words = range.len().div_ceil(listing.rules.word as usize);
+            let shown = |at| {
+                let slot = self.datum_slot("", &range, at);
+                if slot.target.is_some() || range.len() < 4 && listing.rules.word > 1 {
+                    slot.value
+                } else {
+                    (slot.word as i32).to_string()
+                }
+            };
+            let values: Vec<_> = (0..words.min(WORDS_LISTED)).map(shown).collect();
+            let more = if words > WORDS_LISTED {
+                format!(", and {} more", words - WORDS_LISTED)
+            } else {
+                String::new()
+            };
+            let list =
+                if words == 1 { values.concat() } else { format!("[{}{more}]", values.join(", ")) };
+            writeln!(text, "{} = {}", label.name, self.text_of(&range).unwrap_or(list)).ok()?;
+        }
+        Some(text)
+    }
+
+    /// What lies at the counter, where no line of the program is.
+    fn stray_text(&self) -> String {
+        let (listing, address) = (self.listing(), self.progress().counter);
+        let decoded = match &listing.assembly.target {
+            Target::Sm213 => {
+                sm213::Instruction::decode(&listing.bytes(&self.ram, address, 6), address)
+                    .map(|it| it.to_string())
+            }
+            Target::Lc2200(set) => listing
+                .word(&self.ram, address)
+                .and_then(|word| lc2200::Instruction::decode(word, address, set))
+                .map(|it| it.to_string()),
+            Target::Ia32 => None,
+        };
+        decoded.unwrap_or("?".into())
+    }
+
+    fn sentence(&self, snapshot: &Snapshot) -> String {
+        let Snapshot { function, instruction, event, .. } = snapshot;
+        let (listing, progress, text) = (self.listing(), self.progress(), &instruction.text);
+        let part = instruction.part.map_or(String::new(), |part| format!(", in the {part}"));
+        let (rules, library) = (&listing.rules, self.core.c.as_ref());
+        let result = self.found_result();
+        match event {
+            Event::Push => format!("The stack grew by `{text}`{part}."),
+            Event::Pop => format!("The stack shrank by `{text}`{part}."),
+            Event::Call => {
+                let size =
+                    counted(snapshot.frames.last().map_or(0, |frame| frame.slots.len()), "word");
+                format!("{function} was called, and its frame has {size}.")
+            }
+            Event::Return => format!(
+                "{function} is about to return, with {result} in {}.",
+                rules.name(rules.result)
+            ),
+            Event::Alloc => format!("`{text}` has allocated a block."),
+            Event::End if progress.has_halted => {
+                format!("The program has halted, on line {}.", snapshot.line)
+            }
+            Event::End if self.core.result.is_some() => {
+                format!("The function has returned {result}.")
+            }
+            Event::End => {
+                format!("The program has ended with status {}.", library.map_or(0, |it| it.status))
+            }
+            Event::Error => format!(
+                "The program has failed: {}.",
+                library.and_then(|it| it.fault.as_ref()).map_or("", |it| &it.0.message)
+            ),
+            _ if listing.position(instruction.address).is_none() => format!(
+                "Next is `{text}` at {:#x}, which is no instruction of the program's.",
+                instruction.address
+            ),
+            _ => format!("Next is `{text}`{part}."),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Frames that are found by watching, in every view.
+
+use crate::*;
+
+#[test]
+fn slots_are_named_by_what_filled_them() {
+    let traces = [["sum.s", "sum([7, 8], 2)"], ["fib.s", "fib(2)"], ["unsaved.asm", "fib(2)"]];
+    let traces = traces.map(|[file, call]| {
+        example(&["trace", file, "--call", call, "--at", "call,end"]).succeeds()
+    });
+    insta::assert_snapshot!(traces.join("\n"));
+}
+
+#[test]
+fn a_word_whose_role_has_not_shown_is_unknown() {
+    let source = lines(
+        ".globl main | main: push %ebp | mov %esp, %ebp | sub $4, %esp | mov $3, %ecx | push %ecx | hlt",
+    );
+    let last = snapshots(on(&source, "trace", &["--at", "end", "--format", "json"])).remove(0);
+    let slots = last["frames"][0]["slots"].as_array().unwrap();
+    let roles: Vec<_> = slots.iter().map(|slot| slot["role"].as_str().unwrap()).collect();
+    assert_eq!(roles, ["return-address", "control-link", "local", "unknown"]);
+    assert_eq!((&slots[2]["value"], &slots[3]["value"]), (&"empty".into(), &"3".into()));
+}
+
+#[test]
+fn the_call_tree_has_arguments_and_results() {
+    let tree = |file, call| example(&["trace", file, "--calls", "--call", call]).succeeds();
+    insta::assert_snapshot!(tree("fib.s", "fib(3)") + &tree("sum.s", "sum(values, 1)"));
+}
+
+#[test]
+fn going_back_gives_what_going_forward_did() {
+    let trace = |at: &str| {
+        snapshots(example(&["trace", "fib.s", "--set", "n=15", "--at", at, "--format", "json"]))
+    };
+    let back = trace("end-40..end-30");
+    let (first, last) = (&back[0]["step"], &back.last().unwrap()["step"]);
+    assert!(first.as_u64().unwrap() > 20_000);
+    assert_eq!(back, trace(&format!("{first}..{last}")));
+}
+
+#[test]
+fn assembly_is_drawn_and_debugged() {
+    let folder = folder_with(&[("sum.s", include_str!("../../examples/assembly/sum.s"))]);
+    fox_in(&folder, &["draw", "sum.s", "--at", "call", "-o", "deck.html"]).succeeds();
+    let deck = std::fs::read_to_string(folder.path().join("deck.html")).unwrap();
+    assert!(deck.contains("return address") && deck.contains("values"));
+    let session = Run::of(
+        fox().current_dir(&folder).args(["debug", "sum.s"]),
+        b"break sum\ncontinue\ncontinue\nbacktrace\ndelete 1\nfinish\nwatch total\ncontinue\n",
+    );
+    insta::assert_snapshot!(session.succeeds());
+}

@@ -1,0 +1,163 @@
+//! Hand-written IA-32, in both syntaxes.
+
+use crate::toolchain::Workshop;
+use crate::*;
+
+#[test]
+fn nasm_has_macros_local_labels_and_system_calls() {
+    let source = r#"
+%define WRITE 4
+%macro say 2
+        mov eax, WRITE
+        mov ebx, 1
+        mov ecx, %1
+        mov edx, %2
+        int 80h
+%endmacro
+section .data
+word1   db `abc\n`
+length  equ $ - word1
+section .bss
+copy    resb length
+SECTION .text
+global _start
+_start: lea esi, [word1]
+        mov edi, copy
+        mov ecx, length - 1
+.next:  lodsb
+        sub al, 'a' - 'A'
+        stosb
+        loop .next
+        say copy, 3
+        say word1, length
+        mov ebx, [esp]          ; argc
+        MOV EAX, 1
+        int 0x80
+"#;
+    let run = on(source, "run", &["one", "two"]);
+    assert_eq!((run.status, run.output.as_str(), run.errors.as_str()), (Some(3), "ABCabc\n", ""));
+}
+
+#[test]
+fn assembly_links_with_c_in_both_directions() {
+    let folder = folder_with(&[
+        (
+            "main.c",
+            "#include <stdio.h>\nint twice(int);\nint base(void) { return 20; }\nint main(void) { printf(\"%d\\n\", twice(1)); }",
+        ),
+        (
+            "twice.s",
+            &lines(".globl twice | twice: call base | addl 4(%esp), %eax | shl %eax | ret"),
+        ),
+    ]);
+    for files in [["main.c", "twice.s"], ["twice.s", "main.c"]] {
+        assert_eq!(
+            fox_in(&folder, &[&["run", "--strict"], &files[..]].concat()).succeeds(),
+            "42\n"
+        );
+    }
+    fox_in(&folder, &["check", "twice.s"]).succeeds();
+    assert_eq!(fox_in(&folder, &["run", "twice.s"]).fails(), "error: there is no label `base`");
+}
+
+#[test]
+fn every_mistake_is_reported_with_its_fix() {
+    let sources = [
+        "main: movl (%eax), (%ebx) | inc (%eax) | movl %al, %ebx | movl $1, eax | pussh %eax | addl $1 | movb $300, %al
+            | movl (%eax,%esp), %eax | call prinft | cpuid | .string \"open | .macro m | .data | ret",
+        "section .text | mov [eax], 1 | mov 1, eax | mov eax, dword ptr [ebx] | mov eax, [ebx*7] | jmp .gone | db 256 | %include \"io.inc\"",
+        ".globl main | main: pushq %rbp | movq %rsp, %rbp",
+        "section .text | a equ a + 1 | mov eax, a",
+        "section .bss | resd 100000000 | section .text | ret",
+        "%macro m 0 | m | %endmacro | section .text | m",
+    ];
+    insta::assert_snapshot!(sources.map(|source| run(source).errors).concat());
+}
+
+/// A random instruction that leaves `esp` alone, and the flags that it defines.
+fn instruction(random: &mut fastrand::Rng) -> (String, u32) {
+    const ALL: u32 = 0x8c5;
+    let sizes = [
+        ("byte", ["al", "bh", "cl", "dh"]),
+        ("word", ["ax", "bx", "cx", "dx"]),
+        ("dword", ["eax", "ebx", "ecx", "edx"]),
+    ];
+    let (size, registers) = sizes[random.usize(..3)];
+    let (wide, count, small) = (sizes[random.usize(1..3)].1, random.u8(1..8), random.i8(..));
+    let mut pick =
+        |among: &str| random.choice(among.split(' ').collect::<Vec<_>>()).unwrap().to_owned();
+    let (register, a, b) =
+        (pick(&registers.join(" ")), pick(&wide.join(" ")), pick(&wide.join(" ")));
+    let place = pick(&format!("{} {size}[cell]", registers.join(" ")));
+    let condition = pick("o no b ae e ne be a s ns p np l ge le g");
+    let choices = [
+        (
+            format!("{} {place}, {register}", pick("add adc sub sbb and or xor cmp test mov xchg")),
+            ALL,
+        ),
+        (format!("{} {place}, {small}", pick("add adc sub sbb and or xor cmp test mov")), ALL),
+        (format!("{} {place}", pick("inc dec neg not")), ALL),
+        (format!("{} {place}, {count}", pick("shl shr sar rol ror rcl rcr")), 0xc5),
+        (format!("{} {place}, 1", pick("shl shr sar rol ror rcl rcr")), ALL),
+        (format!("{} {place}", pick("mul imul")), 0x801),
+        (format!("imul {a}, {b}"), 0x801),
+        (format!("{} {a}, {b}, {count}", pick("shld shrd")), 0xc5),
+        (format!("{} {a}, {b}", pick("bt bts btr btc")), 1),
+        (format!("set{condition} dh"), ALL),
+        (format!("cmov{condition} {a}, {b}"), ALL),
+        (format!("{} {a}, bh", pick("movsx movzx")), ALL),
+        (pick("cbw cwde cwd cdq cmc stc clc"), ALL),
+        (
+            format!(
+                "xor edx, edx\nand eax, 127\nor ebx, 1\n{} {}",
+                pick("div idiv"),
+                pick("bl bx ebx")
+            ),
+            0,
+        ),
+        (
+            format!(
+                "fild dword [cell]\nfild word [cell]\n{} st1, st0\nfistp dword [cell]",
+                pick("faddp fsubp fsubrp")
+            ),
+            ALL,
+        ),
+        (format!("fild word [cell]\nfld1\n{} st1\nfstp st0", pick("fcomip fucomip")), 0x45),
+    ];
+    random.choice(choices).unwrap()
+}
+
+#[test]
+fn random_instructions_do_what_the_processor_does() {
+    let Some(workshop) = Workshop::open("assembly against the processor") else { return };
+    for seed in support::seeds(0..2) {
+        let random = &mut fastrand::Rng::with_seed(seed);
+        let mut source = String::from(
+            "global main\nextern printf\nsection .data\ncell: dd 0\nformat: db '%x %x %x %x %x %x', 10, 0\nsection .text\nmain: push ebx\n",
+        );
+        let cases: Vec<_> = (0..1000).map(|_| instruction(random)).collect();
+        for (text, flags) in &cases {
+            for place in ["eax", "ebx", "ecx", "edx", "dword [cell]"] {
+                let word = [0, 1, 0x7f, 0x80, 0x8000, 0x7fff_ffff, 0x8000_0000, u32::MAX]
+                    .get(random.usize(..16))
+                    .copied();
+                source += &format!("mov {place}, {}\n", word.unwrap_or(random.u32(..)));
+            }
+            source += &format!(
+                "cmp eax, ebx\n{text}\npushfd\nand dword [esp], {flags}\npush eax\npush ebx\npush ecx\npush edx\npush dword [cell]\npush format\ncall printf\nadd esp, 28\n"
+            );
+        }
+        source += "pop ebx\nxor eax, eax\nret\nsection .note.GNU-stack\n";
+        workshop.write("a.asm", &source);
+        workshop.run("nasm -f elf32 a.asm");
+        workshop.run("gcc -m32 -no-pie a.o");
+        let (real, simulated) = (
+            Run::of(&mut workshop.command("./a.out"), b"").succeeds(),
+            on(&source, "run", &["--strict"]).succeeds(),
+        );
+        assert_eq!(simulated.lines().count(), cases.len());
+        for ((real, simulated), (text, _)) in real.lines().zip(simulated.lines()).zip(&cases) {
+            assert_eq!(simulated, real, "seed {seed}: {text}");
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! `--call` and `--set`, in all three languages.
+
+use crate::*;
+
+const HANDOUT: &str = r#"
+#define LIMIT 7
+static int scale = 1, table[3], *rest;
+struct pair { int a, b; };
+static int sum(const int *a, int n) { return n ? scale * *a + sum(a + 1, n - 1) : 0; }
+void bump(int *a) { ++*a; }
+double half(double x) { return x / 2; }
+unsigned all(void) { return -1; }
+long long big(void) { return -1LL << 40; }
+char *tail(char *text) { return text + 1; }
+struct pair both(void) { return (struct pair){1, 2}; }
+int peek(void) { return table[2] + rest[1]; }
+"#;
+
+#[test]
+fn c_calls_any_function_with_any_expression() {
+    let folder = folder_with(&[
+        ("a.c", HANDOUT),
+        ("b.c", "int n = 1; int main(int argc, char **argv) { return n + argc; }"),
+    ]);
+    let run = |options: &[&str]| fox_in(&folder, &[&["run", "a.c"], options].concat());
+    let calls = [
+        ("sum([1, 2, LIMIT], 1 + 2)", "10\n"),
+        ("bump([1])", ""),
+        ("half(5)", "2.5\n"),
+        ("all", "4294967295\n"),
+        ("big()", "-1099511627776\n"),
+        (r#"tail("a, b")"#, "\", b\"\n"),
+        ("both()", ""),
+    ];
+    for (call, result) in calls {
+        assert_eq!(run(&["--call", call, "--strict"]).succeeds(), result, "{call}");
+    }
+    assert_eq!(run(&["--call", "sum([2], 1)", "--set", "scale=-3"]).succeeds(), "-6\n");
+    assert_eq!(
+        run(&["--call", "peek()", "--set", "table=[1,2,3]", "--set", "rest=&[10,20]"]).succeeds(),
+        "23\n"
+    );
+    assert_eq!(fox_in(&folder, &["run", "b.c", "--set", "n=40"]).status, Some(41));
+    assert!(run(&["--call", "sum([1], 2)"]).fails().starts_with("error[out-of-bounds]"));
+    assert!(
+        run(&["--call", "peek()", "--set", "table=[1,2,3,4]"])
+            .fails()
+            .contains("no room for 4 values")
+    );
+    assert_eq!(
+        run(&["--call", "nothing()"]).fails(),
+        "error: the program has nothing called `nothing`"
+    );
+    let first = snapshots(fox_in(
+        &folder,
+        &["trace", "a.c", "--call", "half(1)", "--at", "call", "--format", "json"],
+    ))
+    .remove(0);
+    assert_eq!(
+        (first["frames"].as_array().unwrap().len(), &first["function"]),
+        (1, &"half".into())
+    );
+}
+
+#[test]
+fn fox_calls_a_function_with_or_without_a_main_expression() {
+    let definition = "def swap(p): (p[1], p[0])\n";
+    for source in [definition.to_owned(), format!("{definition}print(1)")] {
+        for machine in ["native", "ia32"] {
+            assert_eq!(
+                support::run(&source, &["--call", "swap((1, true))", "--machine", machine])
+                    .succeeds(),
+                "(true, 1)\n"
+            );
+        }
+    }
+    assert!(
+        support::run(definition, &["--set", "n=1"])
+            .fails()
+            .contains("`--set` is for C and assembly")
+    );
+}
+
+#[test]
+fn assembly_calls_by_each_machines_convention() {
+    let result = |file, call| example(&["run", file, "--call", call, "--strict"]).succeeds();
+    assert_eq!(result("sum.s", "sum([4, -5, 0x10], 3)"), "argument 1 = [4, -5, 16]\n15\n");
+    assert_eq!(result("sum.s", "sum(values, 2)"), "30\n");
+    assert_eq!(result("fib.s", "fib(12)"), "144\n");
+    assert_eq!(result("unsaved.asm", "fib(1)"), "1\n");
+    let fourth = lines("f: lw $v0, 1($sp) | add $v0, $v0, $a2 | jalr $ra, $zero");
+    assert_eq!(on(&fourth, "run", &["--call", "f(1, 2, 30, 400)", "--strict"]).succeeds(), "430\n");
+}
+
+#[test]
+fn a_function_that_looks_elsewhere_for_its_arguments_is_told_so() {
+    let convention = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/assembly/in-registers.toml");
+    let in_registers = lines("add: add r1, r0 | j (r6)");
+    let run = on(&in_registers, "run", &["--call", "add(1, 2)"]);
+    let on_stack = on(&lines("f: lw $v0, 1($sp) | jalr $ra, $zero"), "run", &["--call", "f(1)"]);
+    insta::assert_snapshot!(run.errors + &on_stack.errors);
+    assert_eq!(
+        on(&in_registers, "run", &["--call", "add(1, 2)", "--convention", convention, "--strict"])
+            .succeeds(),
+        "3\n"
+    );
+}
+
+#[test]
+fn set_changes_labelled_data() {
+    let total = |sets: &[&str]| {
+        listed(&example(&[&["run", "sum.s"], sets].concat()).succeeds(), "total").to_owned()
+    };
+    assert_eq!(total(&["--set", "count=2"]), "30");
+    assert_eq!(total(&["--set", "values=[1,2,-7]"]), "-4");
+    let bytes = lines(
+        "section .data | b: db 1, 2, 3 | p: dd 0 | section .text | mov eax, [p] | movzx ebx, byte [b+1] | add ebx, [eax+4] | hlt",
+    );
+    assert_eq!(
+        listed(&on(&bytes, "run", &["--set", "b=[7,8]", "--set", "p=&[10,20]"]).succeeds(), "ebx"),
+        "28"
+    );
+    let refusals = [
+        ["--set", "values=[1,2,3,4]"],
+        ["--set", "cuont=1"],
+        ["--set", "sum=1"],
+        ["--set", "count=0x100000000"],
+        ["--set", "count"],
+        ["--call", "count()"],
+        ["--call", "sum(1"],
+    ];
+    insta::assert_snapshot!(
+        refusals
+            .map(|[option, value]| example(&["run", "sum.s", option, value]).fails().to_owned())
+            .join("\n")
+    );
+}
