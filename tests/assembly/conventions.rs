@@ -134,6 +134,16 @@ fn the_classic_fault_in_fib_is_named() {
 }
 
 #[test]
+fn a_handout_without_a_caller_or_a_stack_is_pointed_to_call() {
+    for source in
+        ["f: inc r0 | j (r6)", "lea $at, f | jalr $at, $ra | f: addi $sp, $sp, -1 | sw $ra, 0($sp)"]
+    {
+        let errors = run(source).errors;
+        assert!(errors.split("\n\n").next().unwrap().contains("`--call"), "{errors}");
+    }
+}
+
+#[test]
 fn the_convention_decides_who_saves() {
     let source = lines(".globl main | main: mov $0, %ebx | mov $0, %eax | inc %ebx | ret");
     assert_eq!(headlines(&on(&source, "run", &[])).len(), 1);

@@ -30,6 +30,22 @@ fn the_call_tree_has_arguments_and_results() {
 }
 
 #[test]
+fn the_librarys_own_functions_show_no_frames() {
+    let source = ".globl main | less: mov $0, %eax | ret | main: push $less | push $4 | push $2 | push $cells
+        | call qsort | add $16, %esp | xor %eax, %eax | ret | .data | cells: .long 2, 1";
+    let calls = snapshots(on(&lines(source), "trace", &["--at", "call", "--format", "json"]));
+    let functions = |it: &Value| {
+        it["frames"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["function"].to_string())
+            .collect::<String>()
+    };
+    assert_eq!(calls.iter().map(functions).collect::<Vec<_>>(), [r#""main""#, r#""main""less""#]);
+}
+
+#[test]
 fn going_back_gives_what_going_forward_did() {
     let trace = |at: &str| {
         snapshots(example(&["trace", "fib.s", "--set", "n=15", "--at", at, "--format", "json"]))

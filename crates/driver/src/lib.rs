@@ -57,9 +57,12 @@ pub struct Compilation {
 pub fn compile(request: Request) -> Result<Compilation> {
     let is_assembly =
         |file: &SourceFile| language_of(file.name().as_ref()) == Some(Language::Assembly);
+    let has_assembly =
+        request.language == Language::Assembly || request.files[1..].iter().any(is_assembly);
+    ensure!(has_assembly || request.code.dialect.is_none(), "`--dialect` is for LC-2200 assembly");
     match request.language {
         Language::Fox => compile_fox(request),
-        Language::C if request.files[1..].iter().any(is_assembly) => assembly::compile(&request),
+        Language::C if has_assembly => assembly::compile(&request),
         Language::C => c::compile(&request),
         Language::Assembly => assembly::compile(&request),
     }

@@ -153,6 +153,7 @@ impl Watcher {
         *self.waiting.get_mut(self.depth as usize) = self.running;
         let low = registers[listing.rules.stack].wrapping_add(listing.rules.gap);
         (self.depth, self.is_entering, self.stack.low) = (self.depth + 1, true, low);
+        self.deepest.0 = self.deepest.0.max(self.depth);
         self.running = Call {
             base: low.wrapping_add(if call.link.is_none() { listing.rules.word } else { 0 }),
             body: low,
@@ -185,7 +186,8 @@ impl Watcher {
             self.leave(step, popped);
         } else if self.is_computed_jump(step, target) {
         } else if self.depth == 0 {
-            if listing.rules.link.is_none() {
+            // A link register that something has set may hold any address to go to.
+            if self.meant & mask(listing.rules.link) == 0 {
                 self.report(listing, Finding::NoCaller, position);
             }
         } else {
@@ -217,7 +219,8 @@ impl Watcher {
                         .position(target)
                         .and_then(|it| it.checked_sub(1))
                         .is_some_and(|it| instructions[it as usize].is_call);
-                    !is_reload && !follows_call
+                    let is_number = writer.effect.constant.is_some() && !writer.makes_link;
+                    self.meant & bit(link) != 0 && !is_reload && !is_number && !follows_call
                 }
                 None => {
                     self.stack.slot(step.stack).content == Content::Value

@@ -29,6 +29,11 @@ pub(super) struct Reach {
     pub stack: u32,
 }
 
+fn those_that_hold(events: impl IntoIterator<Item = (Event, bool)>) -> EventSet {
+    let held = events.into_iter().filter(|&(_, holds)| holds);
+    EventSet(held.fold(0, |bits, (event, _)| bits | EventSet::of(&[event]).0))
+}
+
 impl State<'_> {
     /// The events that come before the next instruction.
     #[inline]
@@ -47,11 +52,7 @@ impl State<'_> {
             (Event::Call, watcher.is_entering && instruction.part != Some(Part::CalleePrologue)),
             (Event::Return, watcher.depth > 0 && instruction.starts_epilogue),
         ];
-        EventSet(
-            raised
-                .iter()
-                .fold(0, |bits, &(event, is)| bits | if is { EventSet::of(&[event]).0 } else { 0 }),
-        )
+        those_that_hold(raised)
     }
 
     /// Runs up to step `until`, or to the first that raises a watched event or comes before one.
@@ -62,32 +63,31 @@ impl State<'_> {
         watched: EventSet,
         out: &mut dyn Write,
     ) -> io::Result<(EventSet, u32)> {
-        loop {
-            let (position, words) = (self.core.processor.instruction, self.stack_depth());
-            let has_allocated = self.step_assembly(out)?;
-            let (now, progress) = (self.stack_depth(), self.progress_mut());
-            progress.deepest =
-                (progress.deepest.0.max(progress.watcher.depth), progress.deepest.1.max(now));
-            let is_over = self.core.processor.step >= until || self.core.ending.is_some();
-            let is_seen =
-                watched.0 != 0 && !self.listing().instructions[position as usize].is_hidden;
-            if watched.0 == 0 && !is_over {
-                continue;
+        let is_over =
+            |state: &State| state.core.processor.step >= until || state.core.ending.is_some();
+        let (mut raised, mut position) = (0, self.core.processor.instruction);
+        while watched.0 == 0 && !is_over(self) {
+            self.step_assembly(out)?;
+        }
+        while !is_over(self) {
+            let words = self.stack_depth();
+            position = self.core.processor.instruction;
+            let (has_allocated, now) = (self.step_assembly(out)?, self.stack_depth());
+            if !self.listing().instructions[position as usize].is_hidden {
+                let events = [
+                    (Event::Push, now > words),
+                    (Event::Pop, now < words),
+                    (Event::Alloc, has_allocated),
+                ];
+                raised = those_that_hold(events).0 & watched.0;
             }
-            let raised = [
-                (Event::Push, now > words),
-                (Event::Pop, now < words),
-                (Event::Alloc, has_allocated),
-            ];
-            let raised =
-                raised.iter().filter(|it| it.1).fold(0, |bits, it| bits | EventSet::of(&[it.0]).0)
-                    & if is_seen { watched.0 } else { 0 };
-            if is_over || raised != 0 || self.events_ahead().0 & watched.0 != 0 {
-                let findings = std::mem::take(&mut self.progress_mut().watcher.findings);
-                self.core.warnings.extend(findings);
-                return Ok((EventSet(raised), position));
+            if raised != 0 || self.events_ahead().0 & watched.0 != 0 {
+                break;
             }
         }
+        let findings = std::mem::take(&mut self.progress_mut().watcher.findings);
+        self.core.warnings.extend(findings);
+        Ok((EventSet(raised), position))
     }
 
     /// In words. A stack that is not yet known to be one has none.

@@ -70,7 +70,9 @@ impl State<'_> {
         let (rules, words) = (&listing.rules, watcher.stack.words(watcher.stack.low) as u32);
         let is_below = watcher.stack.top.is_some_and(|top| (top.wrapping_sub(address) as i32) > 0);
         let has_sunk = match listing.rules.link {
-            Some(_) => watcher.stack.is_used && (address as i32) < 0,
+            Some(_) => {
+                watcher.stack.is_used && watcher.stack.top != Some(0) && (address as i32) < 0
+            }
             None => {
                 watcher.stack.top.is_some_and(|top| top.wrapping_sub(address) < 8 * MOST_WORDS)
                     && address < self.ram.stack_start

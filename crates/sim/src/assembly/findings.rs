@@ -107,7 +107,8 @@ impl Words<'_> {
                     .related(listing.span(site), format!("the call ends at {:#x}", call.next))
                     .help(format!("write `${amount}`, the bytes from here to the end of the jump"))
             }
-            Finding::NoCaller => self
+            Finding::NoCaller if rules.link.is_some() => self.warning("this returns, but nothing has called it").help("the run starts at the first instruction: to try a function by itself, use `--call 'name(1, 2)'`"),
+Finding::NoCaller => self
                 .warning("this returns, but nothing has called it")
                 .help("a program that starts at `_start` must end by calling `exit`, or with system call 1"),
             Finding::Overwritten { address, depth, saver } => {

@@ -250,7 +250,7 @@ impl State<'_> {
                 (Role::Argument, format!("argument {}", at + 1))
             }
             (Content::Saved(register), _) if rules.callee_saved & bit(register) != 0 => {
-                (Role::SavedRegister, format!("saved {}", rules.name(register)))
+                (Role::SavedRegister, rules.name(register).into())
             }
             _ if extent.depth > 0 && address >= extent.call.body => {
                 (Role::Local, self.offset_name(extent, address))

@@ -34,10 +34,14 @@ pub(crate) struct Progress {
     /// Whether anything has been stored over an instruction.
     is_patched: bool,
     pub has_halted: bool,
-    /// The greatest depth of calls, and of the stack in words.
-    pub deepest: (u32, u32),
     /// What the C library's running function has written: addresses and sizes.
     pub written: Vec<(u32, u32)>,
+}
+
+impl Progress {
+    pub fn deepest(&self) -> (u32, u32) {
+        self.watcher.deepest
+    }
 }
 
 impl<'a> State<'a> {

@@ -22,6 +22,8 @@ pub struct Watcher {
     /// Those that wait, by their depth.
     pub waiting: Shared<Call>,
     pub depth: u32,
+    /// The greatest depth so far of calls, and of the stack in words.
+    pub deepest: (u32, u32),
     /// Calls beyond the greatest depth, which are only counted.
     pub untracked: u64,
     /// Whether the running call has yet to finish its prologue.
@@ -155,6 +157,9 @@ impl Watcher {
         }
         self.stack.low = before;
         self.stack.move_to(low, step.position);
+        if step.listing.is_stack_certain {
+            self.deepest.1 = self.deepest.1.max(self.stack.words(low) as u32);
+        }
         if step.instruction.part == Some(Part::CalleePrologue) {
             self.running.body = low;
         }

@@ -65,6 +65,6 @@ impl Run<'_> {
 
     /// In assembly, the greatest depth so far of calls, and of the stack in words.
     pub fn deepest(&self) -> Option<(u32, u32)> {
-        self.state.core.assembly.as_ref().map(|progress| progress.deepest)
+        self.state.core.assembly.as_ref().map(|progress| progress.deepest())
     }
 }
