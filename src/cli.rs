@@ -8,7 +8,7 @@ pub use fox_driver::{Language, MemoryOptions};
 
 use crate::teaching::{
     AsmOptions, DebugOptions, DrawOptions, FramesOptions, Machine, QuizOptions, SimulatorOptions,
-    TraceOptions,
+    TraceOptions, ViewOptions,
 };
 
 /// A compiler and runtime that you can see through
@@ -46,6 +46,8 @@ pub enum Command {
     Quiz(QuizOptions),
     /// Step through a run, forwards and backwards, at a prompt
     Debug(DebugOptions),
+    /// Open the editor and the viewer in a browser
+    View(ViewOptions),
 }
 
 #[derive(Args)]

@@ -28,6 +28,7 @@ fn main() -> ExitCode {
         Command::Draw(options) => teaching::draw(options),
         Command::Quiz(options) => teaching::quiz(options),
         Command::Debug(options) => teaching::debug(options),
+        Command::View(options) => teaching::view(options),
     };
     outcome.unwrap_or_else(|error| {
         terminal::report(&error);

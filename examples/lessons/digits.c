@@ -1,4 +1,4 @@
-// Run with --machine lc2200 --convention control-link, and give it a number and a base, such as 11 4.
+// Reads a number and a base, such as 11 4.
 #include <stdio.h>
 
 #define SHOW(arguments) if (printf arguments < 0) return 1

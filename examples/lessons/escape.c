@@ -1,4 +1,4 @@
-// Run with -O1 --convention registers. Only a variable whose address is taken must be in the frame.
+// Run with -O1, so that variables get registers.
 void halve(int *value) {
     *value = *value >> 1;
 }

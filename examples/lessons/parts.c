@@ -1,4 +1,4 @@
-// Run with --machine sm213. The caller builds one part of the frame, and the callee the other.
+// A frame has arguments, locals and a way back.
 int fence(int width, int depth) {
     int front = width + width;
     int sides = depth + depth;

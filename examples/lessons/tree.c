@@ -1,4 +1,4 @@
-// The calls form a tree. At each moment, the stack is the path from its root to the running call.
+// The calls of this program form a tree.
 #include <stdio.h>
 
 int square(int side) {

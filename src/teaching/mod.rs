@@ -12,6 +12,7 @@ mod run;
 mod stopping;
 mod tour;
 mod trace;
+mod view;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -34,6 +35,7 @@ pub use quiz::quiz;
 pub use run::run;
 pub use stopping::DEFAULT_MAX_STEPS;
 pub use trace::trace;
+pub use view::{ViewOptions, view};
 
 pub fn asm(options: AsmOptions) -> Result<ExitCode> {
     let AsmOptions { source, linked, code, .. } = &options;
@@ -105,18 +107,18 @@ fn settings(
     simulator: &SimulatorOptions,
     errors: Option<Box<dyn Write + Send>>,
 ) -> Result<Settings> {
-    let collects = simulator.heap.is_some() || simulator.gc_skip.is_some() || limits.gc_stress;
-    ensure!(
-        !collects || source.language().is_none_or(|it| it == Language::Fox),
-        "`--heap`, `--gc-skip` and `--gc-stress` are for FOX's collector, and this program is not FOX"
-    );
+    simulator.check_language(limits, source.language())?;
+    let (files, console) = (data_files(simulator)?, Console::new(Box::new(io::stdin()), errors));
+    Ok(Settings { files, console, ..simulator.settings(limits, source.split(words).1)? })
+}
+
+/// What `--file` lets `fopen` find.
+fn data_files(simulator: &SimulatorOptions) -> Result<Vec<(String, Vec<u8>)>> {
     let files = simulator.files.iter().map(|given| {
         let (name, path) = given.split_once('=').unwrap_or((given, given));
         Ok((name.to_owned(), files::read_bytes(path.as_ref())?.1))
     });
-    let (files, console) =
-        (files.collect::<Result<_>>()?, Console::new(Box::new(io::stdin()), errors));
-    Ok(Settings { files, console, ..simulator.settings(limits, source.split(words).1)? })
+    files.collect()
 }
 
 /// Shows a run's warnings, and its error if it has one. Yields the status to end with.

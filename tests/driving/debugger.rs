@@ -67,3 +67,25 @@ fn goes_back_from_an_error_and_stops_at_the_limit() {
     let endless = debug("def f(n): f(n)\nf(1)", &["--max-steps=3000000"], "c\nrsi\n").succeeds();
     assert!(endless.contains("limit") && endless.contains("at step 2999999"), "{endless}");
 }
+
+#[test]
+fn follows_c_into_registers_and_static_records() {
+    let program = "#include <stdio.h>\n#include <stdlib.h>\n\
+        struct node { int value; struct node *next; };\n\
+        int twice(int n) {\n  return n + n;\n}\n\
+        int main(void) {\n  struct node *head = malloc(sizeof *head);\n\
+        scanf(\"%d\", &head->value);\n  int sum = twice(1) + twice(2);\n\
+        return sum + head->value;\n}\n";
+    let folder = folder_with(&[("list.c", program), ("input", "35")]);
+    for option in ["-O0", "-O1", "--convention=static"] {
+        let mut command = fox();
+        command.current_dir(&folder).args(["debug", "list.c", "--input=input", option]);
+        let run = Run::of(&mut command, b"n 3\np sum\np head->value\nwhy head\nwho head->value\n");
+        let output = run.succeeds();
+        for expected in
+            ["sum = 6", "head->value = 35", "`head` in main points to the block", "35 to `value`"]
+        {
+            assert!(output.contains(expected), "{option} lacks {expected}:\n{output}");
+        }
+    }
+}

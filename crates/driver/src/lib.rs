@@ -26,6 +26,9 @@ pub use language::*;
 pub use options::*;
 pub use trial::with_call;
 
+/// A stack that is deep enough to compile any program.
+pub const MOST_STACK_BYTES: usize = fox_c::STACK_BYTES;
+
 /// Reads a further file that a program or an option names.
 pub type Files<'a> = &'a (dyn Fn(&Path) -> Result<SourceFile> + Sync);
 

@@ -11,7 +11,7 @@ use fox_heap::memory::WORD_BYTES;
 use fox_machines::{ia32, lc2200, sm213};
 use fox_sim::{DEFAULT_MEMORY_BYTES, HeapSize, MAX_MEMORY_BYTES, Phase, Settings};
 
-use crate::{Files, choose_convention, has_extension};
+use crate::{Files, Language, choose_convention, has_extension};
 
 const TRIAL_HEADING: &str = "Trying a program";
 const C_HEADING: &str = "C";
@@ -197,6 +197,16 @@ impl SimulatorOptions {
             self.max_steps.map(|steps| format!("--max-steps={steps}")),
         ];
         arguments.into_iter().flatten().collect()
+    }
+
+    /// Refuses options that would do nothing for a program in this language.
+    pub fn check_language(&self, limits: &MemoryOptions, language: Option<Language>) -> Result<()> {
+        let collects = self.heap.is_some() || self.gc_skip.is_some() || limits.gc_stress;
+        ensure!(
+            !collects || language.is_none_or(|it| it == Language::Fox),
+            "`--heap`, `--gc-skip` and `--gc-stress` are for FOX's collector, and this program is not FOX"
+        );
+        Ok(())
     }
 
     pub fn settings(&self, limits: &MemoryOptions, arguments: Vec<String>) -> Result<Settings> {

@@ -14,7 +14,7 @@ mod timeline;
 use std::collections::BTreeMap;
 
 use fox_sim::snapshot::{Slot, Snapshot};
-use fox_sim::{Executable, Run, Settings, Transcript};
+use fox_sim::{Call, CallTree, Executable, Run, Settings, Transcript};
 use fox_source::SourceFile;
 
 pub use breakpoint::{Breakpoint, Watchpoint};
@@ -27,6 +27,8 @@ pub use timeline::{Sample, Timeline};
 
 /// A few milliseconds' worth.
 const SLICE_STEPS: u64 = 1 << 18;
+/// A snapshot takes some hundred bytes for each.
+const MOST_WORDS_SEARCHED: u32 = 1_000_000;
 
 pub struct Session<'a> {
     pub executable: &'a Executable,
@@ -238,7 +240,8 @@ impl<'a> Session<'a> {
 
     /// The instruction to point at: the one that wrote a word, if that is why the session is here.
     pub fn instruction(&mut self) -> u32 {
-        self.writing().map_or_else(|| self.run().instruction(), |(_, instruction)| instruction)
+        self.writing()
+            .map_or_else(|| self.run().visible_instruction(), |(_, instruction)| instruction)
     }
 
     /// The file that [`Session::instruction`] came from.
@@ -297,7 +300,29 @@ impl<'a> Session<'a> {
 
     /// What keeps alive the object that has a word at `address`, if one does.
     pub fn holders(&mut self, address: u32) -> Option<Holders> {
-        holders::find(&quiet_snapshot(self.run()), address)
+        let run = self.run();
+        if run.stack_words().saturating_add(run.heap_words()) > MOST_WORDS_SEARCHED {
+            let sentence =
+                format!("Paths are found only in up to {MOST_WORDS_SEARCHED} words of memory.");
+            return Some(Holders { path: Vec::new(), sentence });
+        }
+        holders::find(&self.cursor.run.whole_snapshot(), address)
+    }
+
+    /// The run's first calls, and the step before which they are all.
+    pub fn calls(&mut self, most: usize) -> (Vec<Call>, u64) {
+        let (mut tree, watch) = (CallTree::new(most), CallTree::watch());
+        self.cursor.rewind(0);
+        while tree.omitted == 0
+            && self.cursor.next(&watch, self.limit.min(4 * SLICE_STEPS)).is_some()
+        {
+            tree.note(&self.cursor.run);
+        }
+        let run = &self.cursor.run;
+        (
+            tree.calls,
+            if run.has_ended() || run.step() == self.limit { u64::MAX } else { run.step() },
+        )
     }
 
     pub fn timeline(&self) -> &Timeline {

@@ -65,6 +65,8 @@ pub(crate) struct State<'a> {
     pub settings: Settings,
     pub ram: Ram,
     pub core: Core,
+    /// Whether a snapshot leaves nothing out.
+    pub shows_all: bool,
 }
 
 /// The part of a state that is small enough to copy whole.
@@ -110,7 +112,8 @@ impl<'a> State<'a> {
             ram.store(top - pushed, EXIT_ADDRESS);
         }
 
-        let mut state = State { executable, settings, ram, core: Core::default() };
+        let mut state =
+            State { executable, settings, ram, core: Core::default(), shows_all: false };
         let entry =
             executable.code.instruction_at(image.address(Symbol::Procedure(image.program.entry)));
         state.core.processor.instruction = entry.expect("a routine starts with an instruction");

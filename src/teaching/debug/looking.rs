@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result, bail, ensure};
 use fox_session::{object_at, slot_at};
-use fox_sim::snapshot::{Frame, Role, Slot};
+use fox_sim::snapshot::{Frame, Resident, Role, Slot};
 
 use super::{Debugger, commands, places};
 
@@ -28,6 +28,9 @@ impl Debugger<'_> {
                 .find(|(each, _)| each.trim_start_matches('$') == register);
             let (_, word) = found.with_context(|| format!("this machine has no `{name}`"))?;
             return Ok(format!("{name} = {word:#x} ({})\n", *word as i32));
+        }
+        if let Some(variable) = self.in_register(name) {
+            return Ok(resident(variable));
         }
         let (place, mut text) = (self.place(name)?, String::new());
         for &address in &place.addresses {
@@ -64,9 +67,8 @@ impl Debugger<'_> {
     }
 
     pub fn why(&mut self, name: &str) -> Result<String> {
-        let place = self.place(name)?;
         let is_address = places::address(name).is_some();
-        let address = if is_address { place.addresses[0] } else { self.target(&place, name)? };
+        let address = if is_address { self.place(name)?.addresses[0] } else { self.target(name)? };
         let holders = self.session.holders(address);
         Ok(holders.with_context(|| format!("there is no object at `{name}`"))?.sentence + "\n")
     }
@@ -103,9 +105,9 @@ impl Debugger<'_> {
 
     pub fn info(&self, what: &str) -> Result<String> {
         let variables = |role| {
-            let frame = self.calls().find(|&(distance, _)| distance == self.frame);
-            let slots = frame.into_iter().flat_map(|(_, frame)| named(frame, role));
-            let lines = slots.map(|slot| self.describe(&slot.name, slot));
+            let slots = self.selected().into_iter().flat_map(|frame| named(frame, role));
+            let others = self.selected().into_iter().flat_map(|frame| in_registers(frame, role));
+            let lines = others.map(resident).chain(slots.map(|it| self.describe(&it.name, it)));
             lines.reduce(|all, line| all + &line).unwrap_or("There are none.\n".into())
         };
         let topics = ["breakpoints", "watchpoints", "registers", "locals", "args"];
@@ -157,14 +159,24 @@ impl Debugger<'_> {
 }
 
 fn call(distance: usize, frame: &Frame) -> String {
-    let arguments =
-        named(frame, Role::Argument).map(|slot| format!("{} = {}", slot.name, slot.value));
+    let others = in_registers(frame, Role::Argument).map(|it| (&it.name, &it.value));
+    let arguments = others.chain(named(frame, Role::Argument).map(|it| (&it.name, &it.value)));
+    let arguments = arguments.map(|(name, value)| format!("{name} = {value}"));
     let (arguments, line) = (arguments.collect::<Vec<_>>().join(", "), frame.line.unwrap_or(0));
     format!("#{distance:<2} {}({arguments}) at line {line}\n", frame.function)
 }
 
 fn named(frame: &Frame, role: Role) -> impl Iterator<Item = &Slot> {
     frame.slots.iter().rev().filter(move |slot| slot.role == role && !slot.name.is_empty())
+}
+
+fn in_registers(frame: &Frame, role: Role) -> impl Iterator<Item = &Resident> {
+    frame.variables.iter().filter(move |variable| variable.role == role)
+}
+
+fn resident(Resident { name, value, register, saved_at, .. }: &Resident) -> String {
+    let saved = saved_at.map_or(String::new(), |address| format!(", saved at {address:#x}"));
+    format!("{name} = {value}, in {register}{saved}\n")
 }
 
 fn pointer(is_here: bool) -> &'static str {

@@ -14,6 +14,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use fox_session::Session;
+use fox_sim::Console;
 use fox_sim::snapshot::Snapshot;
 use rustyline::error::ReadlineError;
 
@@ -38,6 +39,9 @@ pub struct DebugOptions {
     /// End after those commands, without a prompt
     #[arg(long)]
     batch: bool,
+    /// What the program reads [default: standard input, unless commands are piped to that]
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
     #[command(flatten)]
     program: ProgramOptions,
 }
@@ -58,13 +62,20 @@ struct Debugger<'a> {
 }
 
 pub fn debug(options: DebugOptions) -> Result<ExitCode> {
-    let DebugOptions { command, ex, batch, program } = options;
-    let (ProgramOptions { source, simulator, .. }, settings) =
+    let DebugOptions { command, ex, batch, input, program } = options;
+    let (ProgramOptions { source, simulator, .. }, mut settings) =
         (&program, program.settings("fox debug")?);
     ensure!(
         source.file.as_os_str() != "-" || batch,
         "standard input cannot hold both the program and the commands: add `--batch`, with `-x` or `--ex`"
     );
+    let is_typed = io::stdin().is_terminal();
+    match input {
+        Some(path) => settings.console = Console::with_input(files::read_bytes(&path)?.1),
+        // A pipe holds the commands.
+        None if !batch && !is_typed => settings.console = Console::default(),
+        None => {}
+    }
     let script = command.as_deref().map(files::read_text).transpose()?;
     let Some(executable) = program.load()? else { return Ok(ExitCode::FAILURE) };
     stopping::catch_interrupts()?;
@@ -73,7 +84,7 @@ pub fn debug(options: DebugOptions) -> Result<ExitCode> {
         debugger.run_script(script.name(), script.text().lines().map(|line| Ok(line.into())))?;
     }
     debugger.run_script("--ex", ex.into_iter().map(Ok))?;
-    match (batch, io::stdin().is_terminal()) {
+    match (batch, is_typed) {
         (true, _) => {}
         (false, true) => debugger.converse()?,
         (false, false) => debugger.run_script("<stdin>", io::stdin().lines())?,

@@ -6,7 +6,7 @@
 
 use anyhow::{Context, Result, bail};
 use fox_session::{object_at, slot_at};
-use fox_sim::snapshot::{Frame, Slot};
+use fox_sim::snapshot::{Frame, Resident, Slot};
 use fox_source::nearest_name;
 
 use super::Debugger;
@@ -32,56 +32,84 @@ impl Debugger<'_> {
             return Ok(Place { addresses: vec![self.in_machine(address)], frame: None });
         }
         if let Some(pointer) = text.strip_prefix('*') {
-            let target = self.target(&self.place(pointer)?, pointer)?;
-            return Ok(Place { addresses: vec![target], frame: None });
+            return Ok(Place { addresses: vec![self.target(pointer)?], frame: None });
         }
         let frames = self.calls().filter(|&(distance, _)| distance >= self.frame);
-        let scopes = frames.map(|(distance, frame)| (Some(distance), &frame.slots));
+        let scopes = frames.map(|(distance, it)| (Some(distance), &it.slots, &it.variables[..]));
         // The selected call hides the globals, and they hide its callers.
         let mut scopes: Vec<_> = scopes.collect();
-        scopes.insert(scopes.len().min(1), (None, &self.snapshot.globals));
-        for &(frame, slots) in &scopes {
-            if let Some((addresses, rest)) = select(slots, &text) {
-                return self.follow(Place { addresses, frame }, &text, rest);
+        scopes.insert(scopes.len().min(1), (None, &self.snapshot.globals, &[]));
+        for &(frame, slots, in_registers) in &scopes {
+            for Resident { name, register, target, .. } in in_registers {
+                match text.strip_prefix(name) {
+                    Some("") => {
+                        bail!("`{name}` lives in {register}: under -O0 it has a word of memory")
+                    }
+                    Some(rest) if goes_on(rest) => return self.follow(*target, &text, rest),
+                    _ => {}
+                }
+            }
+            match select(slots, &text) {
+                Some((addresses, "")) => return Ok(Place { addresses, frame }),
+                Some((addresses, rest)) => {
+                    return self.follow(self.leads_to(&addresses), &text, rest);
+                }
+                None => {}
             }
         }
-        let names = scopes.iter().flat_map(|(_, slots)| *slots).map(|slot| slot.name.as_str());
+        let names = scopes.iter().flat_map(|(_, slots, _)| *slots).map(|slot| slot.name.as_str());
         let hint = nearest_name(&text, names).map(|near| format!(": did you mean `{near}`?"));
         bail!("there is no `{text}` here{}", hint.unwrap_or_default())
     }
 
-    /// Takes the path `rest`, which is the end of `whole`, from a pointer to its object's fields.
-    fn follow(&self, mut place: Place, whole: &str, mut rest: &str) -> Result<Place> {
-        while !rest.is_empty() {
+    /// Takes the path `rest`, which is the end of `whole`, from where a pointer leads.
+    fn follow(&self, mut target: Option<u32>, whole: &str, mut rest: &str) -> Result<Place> {
+        loop {
             let so_far = &whole[..whole.len() - rest.len()];
-            let object = object_at(&self.snapshot, self.target(&place, so_far)?);
-            let object = object.with_context(|| format!("`{so_far}` points to nothing in view"))?;
+            let object = target.and_then(|target| object_at(&self.snapshot, target));
+            let object =
+                object.with_context(|| format!("`{so_far}` points to no object in view"))?;
             let path = rest.trim_start_matches("->").trim_start_matches('.');
-            let found = select(&self.snapshot.heap[object].fields, path);
-            let (addresses, after) =
-                found.with_context(|| format!("`{so_far}` has no `{rest}`"))?;
-            (place, rest) = (Place { addresses, frame: None }, after);
+            match select(&self.snapshot.heap[object].fields, path) {
+                Some((addresses, "")) => return Ok(Place { addresses, frame: None }),
+                Some((addresses, after)) => (target, rest) = (self.leads_to(&addresses), after),
+                None => bail!("`{so_far}` has no `{rest}`"),
+            }
         }
-        Ok(place)
     }
 
-    pub fn target(&self, place: &Place, name: &str) -> Result<u32> {
-        let target = slot_at(&self.snapshot, place.addresses[0]).and_then(|slot| slot.target);
+    /// Where a variable or a field points.
+    pub fn target(&self, name: &str) -> Result<u32> {
+        let target = match self.in_register(name) {
+            Some(variable) => variable.target,
+            None => self.leads_to(&self.place(name)?.addresses),
+        };
         target.with_context(|| format!("`{name}` is not a pointer to an object"))
+    }
+
+    /// A variable of the selected call.
+    pub fn in_register(&self, name: &str) -> Option<&Resident> {
+        self.selected()?.variables.iter().find(|variable| variable.name == name)
+    }
+
+    pub fn selected(&self) -> Option<&Frame> {
+        self.calls().find(|&(distance, _)| distance == self.frame).map(|(_, frame)| frame)
+    }
+
+    fn leads_to(&self, addresses: &[u32]) -> Option<u32> {
+        slot_at(&self.snapshot, addresses[0])?.target
     }
 
     /// Pictures count a FOX heap's addresses from its start, and so may the user.
     fn in_machine(&self, address: u32) -> u32 {
         let heap = self.snapshot.heap_size;
-        let is_offset = u64::from(address) < 4 * u64::from(heap.words)
-            && slot_at(&self.snapshot, address).is_none();
+        let is_offset = heap.start > 0 && address / 4 < heap.words;
         if is_offset { (heap.start + address) & !3 } else { address }
     }
 }
 
 /// The slot whose name `path` starts with and the rest of the path, or else all the parts of `path`.
 fn select<'a>(slots: &[Slot], path: &'a str) -> Option<(Vec<u32>, &'a str)> {
-    let goes_on = |rest: &str| rest.starts_with(['[', '.']) || rest.starts_with("->");
     let whole = slots.iter().rev().find_map(|slot| {
         let rest = path.strip_prefix(&slot.name).filter(|_| !slot.name.is_empty())?;
         (rest.is_empty() || goes_on(rest)).then(|| (vec![slot.address], rest))
@@ -92,6 +120,10 @@ fn select<'a>(slots: &[Slot], path: &'a str) -> Option<(Vec<u32>, &'a str)> {
         addresses.sort();
         (!addresses.is_empty()).then_some((addresses, ""))
     })
+}
+
+fn goes_on(rest: &str) -> bool {
+    rest.starts_with(['[', '.']) || rest.starts_with("->")
 }
 
 pub fn address(text: &str) -> Option<u32> {

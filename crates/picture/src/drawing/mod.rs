@@ -67,6 +67,8 @@ pub struct Options {
     pub heap: HeapView,
     /// Whether to show the source and the output.
     pub source: bool,
+    /// Whether to show all the registers, if any moment is an instruction.
+    pub registers: bool,
     /// Whether to show the title and the sentence.
     pub heading: bool,
     /// Whether to keep quiet about garbage until the collector has found it.
@@ -99,6 +101,7 @@ impl Default for Options {
             high_addresses: Side::Top,
             heap: HeapView::Row,
             source: true,
+            registers: true,
             heading: true,
             hide_garbage: false,
             crop: false,
@@ -128,6 +131,7 @@ impl Picture<'_> {
         let mut room = self.room.clone();
         room.include(snapshot);
         room.include_printed(self.printed);
+        room.registers *= usize::from(options.registers);
         let mut body = margins::body(&room, options);
         let tree = Tree::of(self.calls);
         let plan = Plan::new(&room, options, (self.file, &tree), (body.width, body.height));

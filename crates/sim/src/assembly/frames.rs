@@ -12,7 +12,7 @@ use super::effect::Transfer;
 use super::rules::bit;
 use super::stack::Content;
 use crate::calls::Argument;
-use crate::snapshot::{Frame, Role, Slot, in_window};
+use crate::snapshot::{Frame, Role, Slot};
 use crate::state::State;
 
 /// So many instructions after a call may be its caller's epilogue.
@@ -36,7 +36,7 @@ impl State<'_> {
         // What fox itself pushed belongs to the function that it called.
         let first = u32::from(watcher.is_called);
         let count = (watcher.depth + 1).saturating_sub(first) as usize;
-        let depths = window(count).map(|position| first + position as u32);
+        let depths = window(self, count).map(|position| first + position as u32);
         let frames = depths.filter_map(|depth| {
             let (call, callee) = (watcher.call(depth)?, watcher.call(depth + 1));
             let low = if callee.is_some() { self.frame_top(depth + 1) } else { watcher.stack.low };
@@ -214,7 +214,7 @@ impl State<'_> {
                 )
         };
         let arguments = (0..count).map(address).take_while(|&at| is_argument(at)).count();
-        let shown = window(count);
+        let shown = window(self, count);
         shown
             .map(|position| {
                 self.found_slot(
@@ -311,8 +311,8 @@ impl State<'_> {
 }
 
 /// Those of `count` positions that a snapshot holds, without a look at the others.
-pub(super) fn window(count: usize) -> impl Iterator<Item = usize> {
-    let is_shown = |position: &usize| in_window(*position, count, None);
+pub(super) fn window(state: &State, count: usize) -> impl Iterator<Item = usize> + use<> {
+    let is_shown = |position: &usize| state.in_window(*position, count, None);
     let first = (0..count).take_while(is_shown).count();
     (0..first).chain(count - (first..count).rev().take_while(is_shown).count()..count)
 }

@@ -11,7 +11,7 @@ use fox_source::counted;
 use super::frames::window;
 use crate::Event;
 use crate::run::Moment;
-use crate::snapshot::{Pointer, PointerRole, Role, Slot, Snapshot, in_window};
+use crate::snapshot::{Pointer, PointerRole, Role, Slot, Snapshot};
 use crate::state::State;
 
 /// Of one label, after a `halt`.
@@ -162,7 +162,7 @@ impl<'a> State<'a> {
         let words = |range: &Range<u32>| range.len().div_ceil(word);
         let (count, mut passed, mut slots) = (self.labelled().count(), 0, Vec::new());
         for (label, range) in self.labelled() {
-            if in_window(passed, count, None) {
+            if self.in_window(passed, count, None) {
                 match self.text_of(&range) {
                     Some(value) => slots.push(Slot {
                         value,
@@ -170,7 +170,8 @@ impl<'a> State<'a> {
                         ..self.word_slot(range.start, Role::Global, label.name.clone())
                     }),
                     None => slots.extend(
-                        window(words(&range)).map(|at| self.datum_slot(&label.name, &range, at)),
+                        window(self, words(&range))
+                            .map(|at| self.datum_slot(&label.name, &range, at)),
                     ),
                 }
             }

@@ -8,7 +8,8 @@ use fox_source::Span;
 
 use super::Run;
 use crate::cpu::WORD_BYTES;
-use crate::{Event, Executable, Watch};
+use crate::snapshot::Snapshot;
+use crate::{Event, Executable, Transcript, Watch};
 
 /// An instruction, and where it came from.
 pub struct Origin<'a> {
@@ -57,6 +58,19 @@ impl Run<'_> {
     /// The one that raised the event.
     pub fn instruction(&self) -> u32 {
         self.moment.instruction
+    }
+
+    /// That one, or within the library, the program's call of it.
+    pub fn visible_instruction(&self) -> u32 {
+        self.state.visible(self.moment.instruction)
+    }
+
+    /// With every frame, object and word, however many, and no output.
+    pub fn whole_snapshot(&mut self) -> Snapshot {
+        self.state.shows_all = true;
+        let snapshot = self.snapshot(&mut Transcript::default());
+        self.state.shows_all = false;
+        snapshot
     }
 
     /// Makes the next snapshot point at another instruction, such as one that has just written a word.
@@ -110,8 +124,13 @@ impl Run<'_> {
         executable.stack_top().saturating_sub(low) / convention.word() as u32
     }
 
+    /// Those that objects fill, or in C that `malloc` has ever taken.
     pub fn heap_words(&self) -> u32 {
-        self.state.used_words()
+        if self.state.executable.is_c() {
+            self.statistics().heap_words
+        } else {
+            self.state.used_words()
+        }
     }
 
     pub fn printed_bytes(&self) -> u64 {

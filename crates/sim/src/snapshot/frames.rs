@@ -3,7 +3,7 @@
 use fox_frames::routine::{self, Binding, Routine};
 use rustc_hash::FxHashMap;
 
-use super::{Frame, Resident, Role, Slot, in_window};
+use super::{Frame, Resident, Role, Slot};
 use crate::stack::{Activation, Located};
 use crate::state::{EXIT_ADDRESS, State};
 
@@ -21,7 +21,7 @@ pub(crate) fn frames(state: &State, focus: Option<u32>) -> (Vec<Frame>, usize) {
     let (mut frames, mut shown) = (Vec::new(), 0);
     let activations = state.activations_with_registers().filter(|(each, _)| is_shown(each));
     for (depth, (activation, located)) in (0..count).rev().zip(activations) {
-        if in_window(depth, count, focus) {
+        if state.in_window(depth, count, focus) {
             let (mut own, callee) = frame(state, activation, depth, address);
             own.variables =
                 located.into_iter().map(|each| resident(state, activation, each)).collect();

@@ -251,12 +251,7 @@ pub(crate) fn take(
     (output, output_omitted): (String, u64),
 ) -> Snapshot {
     let executable = state.executable;
-    // The library is no part of the lesson: what happens there, happens at its call.
-    let is_hidden = executable.routine(moment.instruction).hidden;
-    let caller =
-        is_hidden.then(|| state.activations().find(|it| !it.routine(executable).hidden)).flatten();
-    let moment =
-        caller.map_or(moment, |caller| Moment { instruction: caller.instruction, ..moment });
+    let moment = Moment { instruction: state.visible(moment.instruction), ..moment };
     let (site, note) = (executable.site(moment.instruction), executable.note(moment.instruction));
     let text = executable.instruction_text(moment.instruction);
     let (file, span) = executable.sources.locate(note.span);
@@ -367,14 +362,28 @@ fn pointers(state: &State, event: Event) -> Vec<Pointer> {
     result.into_iter().chain(places).collect()
 }
 
-/// Chooses which of `count` things a snapshot holds: the first, the last, and those near `focus`.
-pub(crate) fn in_window(position: usize, count: usize, focus: Option<usize>) -> bool {
-    const FIRST: usize = 100;
-    const LAST: usize = 200;
-    const NEAR: usize = 10;
-    position < FIRST
-        || position + LAST >= count
-        || focus.is_some_and(|focus| focus.abs_diff(position) <= NEAR)
+impl State<'_> {
+    /// The library is no part of the lesson: what happens there, happens at its call.
+    pub(crate) fn visible(&self, instruction: u32) -> u32 {
+        let is_shown = |&instruction: &u32| !self.executable.routine(instruction).hidden;
+        let callers = self.activations().map(|activation| activation.instruction);
+        std::iter::once(instruction).chain(callers).find(is_shown).unwrap_or(instruction)
+    }
+
+    /// Chooses which of `count` things a snapshot holds: the first, the last, and those near `focus`.
+    pub(crate) fn in_window(&self, position: usize, count: usize, focus: Option<usize>) -> bool {
+        const FIRST: u32 = 100;
+        const LAST: usize = 200;
+        const NEAR: usize = 10;
+        position < self.window(FIRST) as usize
+            || position + LAST >= count
+            || focus.is_some_and(|focus| focus.abs_diff(position) <= NEAR)
+    }
+
+    /// How many of something a snapshot holds.
+    pub(crate) fn window(&self, usual: u32) -> u32 {
+        if self.shows_all { u32::MAX } else { usual }
+    }
 }
 
 fn as_map<S: Serializer>(pairs: &[(&str, u32)], serializer: S) -> Result<S::Ok, S::Error> {

@@ -6,12 +6,12 @@ use fox_frames::procedure::Allocation;
 use fox_heap::memory::word_addresses;
 use fox_heap::{Address, ObjectKind, Word, value};
 
-use super::{HeapSize, Liveness, Object, Role, Slot, in_window};
+use super::{HeapSize, Liveness, Object, Role, Slot};
 use crate::cpu::WORD_BYTES;
 use crate::fox::{Collection, Fate};
 use crate::state::State;
 
-const MOST_WORDS_OF_AN_OBJECT: usize = 256;
+const MOST_WORDS_OF_AN_OBJECT: u32 = 256;
 
 pub(crate) struct Heap {
     pub objects: Vec<Object>,
@@ -57,7 +57,7 @@ fn window(
     let (mut objects, mut live_bytes) = (Vec::new(), 0);
     for (position, fate) in fates.enumerate() {
         live_bytes += if fate.live { fate.object.bytes() } else { 0 };
-        if in_window(position, count, focus) {
+        if state.in_window(position, count, focus) {
             objects.push(object(state, fate));
         }
     }
@@ -68,7 +68,8 @@ fn window(
 
 fn object(state: &State, Fate { object, live, marked, forward, .. }: Fate) -> Object {
     let (start, words) = (state.executable.heap_start, object.bytes() / WORD_BYTES);
-    let shown = word_addresses(object.address..object.end()).take(MOST_WORDS_OF_AN_OBJECT);
+    let shown = word_addresses(object.address..object.end())
+        .take(state.window(MOST_WORDS_OF_AN_OBJECT) as usize);
     let fields: Vec<_> = shown.map(|address| word_of(state, object, address)).collect();
     Object {
         address: object.address - start,
@@ -134,7 +135,8 @@ fn word_of(state: &State, object: fox_heap::Object, address: Address) -> Slot {
 pub(super) fn globals(state: &State) -> Vec<Slot> {
     let image = &state.executable.image;
     let data = (0..).zip(&image.program.data);
-    let shown = data.filter(|&(at, _)| in_window(at as usize, image.program.data.len(), None));
+    let shown =
+        data.filter(|&(at, _)| state.in_window(at as usize, image.program.data.len(), None));
     let slots = shown.map(|(position, datum)| {
         let closure = fox_heap::Object::at(&state.heap(), image.address(Symbol::Data(position)));
         let slot = state.slot(closure.field(CODE_FIELD), Role::Global, datum.name.clone());
@@ -150,7 +152,8 @@ pub(super) fn unfinished(state: &State) -> Vec<Slot> {
     };
     let start = state.space().end;
     let Some(object) = state.object_within(start, u32::MAX / 2 + start) else { return Vec::new() };
-    let written = word_addresses(start..start + words * WORD_BYTES).take(MOST_WORDS_OF_AN_OBJECT);
+    let written = word_addresses(start..start + words * WORD_BYTES)
+        .take(state.window(MOST_WORDS_OF_AN_OBJECT) as usize);
     written.map(|address| word_of(state, object, address)).collect()
 }
 

@@ -9,7 +9,7 @@ use fox_frames::symbols::TypeKind;
 
 use super::objects::{Kind, Objects};
 use crate::cpu::WORD_BYTES;
-use crate::snapshot::{Heap, HeapSize, Liveness, Object, Role, Slot, in_window};
+use crate::snapshot::{Heap, HeapSize, Liveness, Object, Role, Slot};
 use crate::stack::{Activation, Located};
 use crate::state::State;
 use values::Typed;
@@ -17,7 +17,7 @@ use values::Typed;
 /// Of a larger variable or block, a snapshot has this many words, and those near its focus.
 const MOST_WORDS: u32 = 256;
 const WORDS_NEAR_FOCUS: u32 = 4;
-const MOST_GLOBAL_WORDS: usize = 1024;
+const MOST_GLOBAL_WORDS: u32 = 1024;
 
 impl State<'_> {
     /// The slots of a binding that holds a value, from high address to low.
@@ -66,13 +66,13 @@ impl State<'_> {
         (role, name): (Role, &str),
         focus: Option<u32>,
     ) -> Vec<Slot> {
-        let word = self.c_target().word_size();
+        let (word, most) = (self.c_target().word_size(), self.window(MOST_WORDS));
         let near = focus.map_or(0..0, |focus| {
             let position = focus.wrapping_sub(start) / word;
-            position.saturating_sub(WORDS_NEAR_FOCUS).max(MOST_WORDS)
+            position.saturating_sub(WORDS_NEAR_FOCUS).max(most)
                 ..position.saturating_add(WORDS_NEAR_FOCUS + 1).min(words)
         });
-        let slots = (0..words.min(MOST_WORDS)).chain(near).filter_map(|position| {
+        let slots = (0..words.min(most)).chain(near).filter_map(|position| {
             let address = start + position * word;
             let slot = typed.and_then(|typed| self.typed_slot(typed, address, role));
             match typed {
@@ -124,7 +124,7 @@ impl State<'_> {
             let words = object.size.div_ceil(symbols.target.word_size());
             self.slots_of(object.start, words, self.typed(object), (Role::Global, ""), focus)
         });
-        slots.take(MOST_GLOBAL_WORDS).collect()
+        slots.take(self.window(MOST_GLOBAL_WORDS) as usize).collect()
     }
 
     /// Addresses are the machine's.
@@ -145,7 +145,7 @@ impl State<'_> {
             size.words += words;
             size.used += if state == Liveness::Freed { 0 } else { words };
             size.live += if state == Liveness::Live { words } else { 0 };
-            if in_window(position, tags.len(), near) {
+            if self.in_window(position, tags.len(), near) {
                 let mut fields =
                     self.slots_of(block.start, words, self.typed(block), (Role::Field, ""), focus);
                 fields

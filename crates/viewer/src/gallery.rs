@@ -1,0 +1,191 @@
+//! The lessons that the page offers. Their programs are in `examples/lessons`.
+
+use serde::Serialize;
+
+use crate::{File, Program};
+
+#[derive(Serialize)]
+pub struct Lesson {
+    id: &'static str,
+    topic: &'static str,
+    title: &'static str,
+    /// What to do, and what to look for.
+    advice: &'static str,
+    /// The step that suits it, as the page names strides.
+    stride: &'static str,
+    program: Program,
+}
+
+/// A file of `examples/lessons`, with its options.
+macro_rules! program {
+    ($name:literal $(, $option:literal)*) => {
+        Program {
+            files: vec![File {
+                name: $name.into(),
+                text: include_str!(concat!("../../../examples/lessons/", $name)).into(),
+            }],
+            options: vec![$($option.into()),*],
+            ..Program::default()
+        }
+    };
+}
+
+const COLLECTION: &str = "Garbage collection";
+const FRAMES: &str = "Frames and calls";
+const MISTAKES: &str = "Mistakes that frames explain";
+const NESTING: &str = "Registers, links and closures";
+
+pub fn lessons() -> Vec<Lesson> {
+    vec![
+        Lesson {
+            id: "slide",
+            topic: COLLECTION,
+            title: "Mark, forward, redirect, compact",
+            advice: "A pair dies, and its neighbour slides down. Watch `corner` change in the redirect phase.",
+            stride: "event",
+            program: program!("slide.fox", "--heap=4"),
+        },
+        Lesson {
+            id: "roots",
+            topic: COLLECTION,
+            title: "A root in the caller's frame",
+            advice: "The collection starts inside `larger`, so the collector must walk the whole stack.",
+            stride: "event",
+            program: program!("roots.fox", "--heap=4"),
+        },
+        Lesson {
+            id: "chain",
+            topic: COLLECTION,
+            title: "Pointers inside the heap",
+            advice: "One root keeps three pairs alive. Follow the collector from object to object.",
+            stride: "object",
+            program: program!("chain.fox", "--heap=10"),
+        },
+        Lesson {
+            id: "cycle",
+            topic: COLLECTION,
+            title: "A cycle can be garbage",
+            advice: "Two pairs point to each other. Click one to ask what keeps it alive.",
+            stride: "event",
+            program: program!("cycle.fox", "--heap=6"),
+        },
+        Lesson {
+            id: "stale",
+            topic: COLLECTION,
+            title: "Compacting without redirecting",
+            advice: "With one phase left out, `best` ends up pointing at the wrong pair.",
+            stride: "phase",
+            program: program!("roots.fox", "--heap=4", "--gc-skip=redirect"),
+        },
+        Lesson {
+            id: "frames",
+            topic: FRAMES,
+            title: "Recursion and tail calls",
+            advice: "`power` takes a frame for each call, while `tailPower` keeps reusing one.",
+            stride: "call",
+            program: program!("frames.fox"),
+        },
+        Lesson {
+            id: "tree",
+            topic: FRAMES,
+            title: "The call chain",
+            advice: "The stack is the path from the root of the call tree to the running call.",
+            stride: "call",
+            program: program!("tree.c"),
+        },
+        Lesson {
+            id: "parts",
+            topic: FRAMES,
+            title: "Who builds which part of a frame",
+            advice: "On SM213, the caller makes room for the arguments, and the callee for the rest.",
+            stride: "instruction",
+            program: program!("parts.c", "--machine=sm213"),
+        },
+        Lesson {
+            id: "control-link",
+            topic: FRAMES,
+            title: "Control links, push by push",
+            advice: "On LC-2200, each frame links to its caller's. The globals lie apart, and `SHOW` is a macro.",
+            stride: "push",
+            program: Program {
+                input: "11 4\n".into(),
+                ..program!("digits.c", "--machine=lc2200", "--convention=control-link")
+            },
+        },
+        Lesson {
+            id: "static",
+            topic: FRAMES,
+            title: "Frames without a stack",
+            advice: "Without recursion, each function can keep one fixed record.",
+            stride: "event",
+            program: program!("parts.c", "--convention=static"),
+        },
+        Lesson {
+            id: "static-recursion",
+            topic: FRAMES,
+            title: "Why recursion needs a stack",
+            advice: "With one fixed record, each call of `pyramid` overwrites the last one's return address.",
+            stride: "call",
+            program: program!("tree.c", "--convention=static", "--keep-going"),
+        },
+        Lesson {
+            id: "dangling",
+            topic: MISTAKES,
+            title: "A dangling pointer",
+            advice: "`found` points into a frame that has gone. See what lives at that address now.",
+            stride: "event",
+            program: program!("dangling.c"),
+        },
+        Lesson {
+            id: "leak",
+            topic: MISTAKES,
+            title: "A leak",
+            advice: "Watch the block when `total` returns, and takes the last pointer with it.",
+            stride: "event",
+            program: program!("leak.c"),
+        },
+        Lesson {
+            id: "leftover",
+            topic: MISTAKES,
+            title: "A value left behind",
+            advice: "`guess` is never set. Click its word to find out who wrote it.",
+            stride: "event",
+            program: program!("leftover.c"),
+        },
+        Lesson {
+            id: "escape",
+            topic: NESTING,
+            title: "Which variables get registers",
+            advice: "`size` escapes, so it is stored in the frame. `whole` must survive a call, and `gap` need not.",
+            stride: "event",
+            program: program!("escape.c", "--convention=registers", "-O1"),
+        },
+        Lesson {
+            id: "conventions",
+            topic: NESTING,
+            title: "Two conventions side by side",
+            advice: "The same calls, with their arguments on the stack and in registers.",
+            stride: "call",
+            program: Program {
+                beside: "registers".into(),
+                ..program!("escape.c", "--convention=cdecl", "-O1")
+            },
+        },
+        Lesson {
+            id: "links",
+            topic: NESTING,
+            title: "Static links",
+            advice: "A control link leads to the caller, and a static link to the function around this one.",
+            stride: "call",
+            program: program!("links.fox"),
+        },
+        Lesson {
+            id: "account",
+            topic: NESTING,
+            title: "A variable that outlives its call",
+            advice: "`balance` moves to the heap, where two closures share it.",
+            stride: "event",
+            program: program!("account.fox"),
+        },
+    ]
+}

@@ -1,0 +1,199 @@
+//! The viewer, but for its page: requests in and answers out, both as JSON. The local server and
+//! the playground each only carry them. `web/src/protocol.ts` has the same types.
+//!
+//! It touches no file: a program comes with all the files that it needs. No request takes long,
+//! since a long journey answers that it is busy and waits to be resumed.
+
+mod calls;
+mod gallery;
+mod moment;
+mod options;
+mod pane;
+mod program;
+
+use anyhow::{Context, Result};
+use fox_session::{Arrival, Breakpoint, Direction, Position, Session, Stride, Watchpoint};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use moment::Look;
+pub use options::options_in;
+use pane::Pane;
+pub use program::{File, Program};
+
+#[derive(Default)]
+pub struct Viewer {
+    /// The run, and then the one under another convention that follows it.
+    panes: Vec<Pane>,
+    look: Look,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "do", rename_all = "kebab-case")]
+enum Request {
+    Catalogue,
+    Load {
+        program: Program,
+    },
+    Listing,
+    Survey,
+    Breakpoints {
+        stops: Vec<Stop>,
+    },
+    Draw {
+        look: Look,
+    },
+    Go {
+        to: Destination,
+        look: Look,
+    },
+    Resume,
+    Interrupt,
+    /// Says what a word is, and lights it, or with `holders` the path to its object.
+    Inspect {
+        pane: usize,
+        address: Option<u32>,
+        holders: bool,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+enum Destination {
+    Position { position: Position },
+    End,
+    Step { stride: Stride, direction: Direction },
+    Near { step: u64, stride: Stride },
+    Writer { address: u32 },
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+enum Stop {
+    Line { file: String, line: u32 },
+    Instruction { instruction: u32 },
+    Word { address: u32 },
+}
+
+impl Viewer {
+    /// A request that fails is answered with `{"error": …}`.
+    pub fn answer(&mut self, request: &[u8]) -> String {
+        let request = serde_json::from_slice(request).context("the request is malformed");
+        let answer = request.and_then(|request| self.serve(request));
+        answer.unwrap_or_else(|error| json!({ "error": format!("{error:#}") })).to_string()
+    }
+
+    fn serve(&mut self, request: Request) -> Result<Value> {
+        match request {
+            Request::Catalogue => {
+                Ok(json!({ "lessons": gallery::lessons(), "controls": options::controls() }))
+            }
+            Request::Load { program } => Ok(self.load(&program)),
+            Request::Listing => Ok(json!(self.leader()?.listing())),
+            Request::Survey => self.survey(),
+            Request::Breakpoints { stops } => {
+                Ok(json!(self.leader()?.drive(|session| set_breakpoints(session, stops))))
+            }
+            Request::Draw { look } => {
+                self.look = look;
+                self.moment(None)
+            }
+            Request::Go { to, look } => {
+                self.look = look;
+                self.leader()?.drive(|session| to.head(session));
+                self.travel()
+            }
+            Request::Resume => self.travel(),
+            Request::Interrupt => {
+                let arrival = self.leader()?.drive(|session| session.interrupt());
+                self.arrive(arrival)
+            }
+            Request::Inspect { pane, address, holders } => {
+                self.panes.iter_mut().for_each(|pane| pane.lit.clear());
+                let pane = self.panes.get_mut(pane).context("there is no such picture")?;
+                let notice = address.map(|address| pane.inspect(address, holders));
+                self.moment(notice)
+            }
+        }
+    }
+
+    fn load(&mut self, program: &Program) -> Value {
+        self.panes.clear();
+        let (panes, findings) = program.load();
+        let problem = panes.as_ref().err().map(|error| format!("{error:#}"));
+        self.panes = panes.unwrap_or_default();
+        json!({ "runs": !self.panes.is_empty(), "findings": findings, "problem": problem })
+    }
+
+    fn leader(&mut self) -> Result<&mut Pane> {
+        self.panes.first_mut().context("no program is loaded")
+    }
+
+    fn survey(&mut self) -> Result<Value> {
+        self.leader()?.drive(|session| session.survey());
+        self.with_follower(|follower, leader| follower.prepare_to_follow(leader));
+        Ok(self.leader()?.drive(|session| json!(session.timeline())))
+    }
+
+    fn travel(&mut self) -> Result<Value> {
+        // The first windows of a search are short, so several fit the time of one answer.
+        const WINDOWS: usize = 6;
+        let leader = self.leader()?;
+        match leader.drive(|session| (0..WINDOWS).find_map(|_| session.travel())) {
+            Some(arrival) => self.arrive(arrival),
+            None => Ok(json!({ "busy": leader.drive(|session| session.progress()) })),
+        }
+    }
+
+    fn arrive(&mut self, arrival: Arrival) -> Result<Value> {
+        self.with_follower(|follower, leader| follower.follow(leader));
+        self.panes.iter_mut().for_each(Pane::arrive);
+        self.moment(match arrival {
+            // The page shows no numbers for its breakpoints.
+            Arrival::Breakpoint(_) => Some("Stopped at a breakpoint.".into()),
+            Arrival::Changed { .. } => Some("A word that you watch has changed.".into()),
+            other => other.sentence(),
+        })
+    }
+
+    fn with_follower(&mut self, work: impl FnOnce(&mut Session, &mut Session)) {
+        if let [leader, follower] = &mut self.panes[..] {
+            leader.drive(|leader| follower.drive(|follower| work(follower, leader)));
+        }
+    }
+
+    fn moment(&mut self, notice: Option<String>) -> Result<Value> {
+        self.leader()?;
+        Ok(json!(moment::describe(&mut self.panes, &self.look, notice)))
+    }
+}
+
+impl Destination {
+    fn head(self, session: &mut Session) {
+        match self {
+            Destination::Position { position } => session.head_for(position),
+            Destination::End => session.head_for(Position::END),
+            Destination::Step { stride, direction } => session.head_by(stride, direction),
+            Destination::Near { step, stride } => session.head_near(step, stride),
+            Destination::Writer { address } => session.head_for_writer(address),
+        }
+    }
+}
+
+/// Yields for each line the one on which it will stop, if any.
+fn set_breakpoints(session: &mut Session, stops: Vec<Stop>) -> Vec<Option<u32>> {
+    let mut lines = Vec::new();
+    let breakpoints = stops.into_iter().filter_map(|stop| match stop {
+        Stop::Line { file, line } => {
+            let line = Breakpoint::nearest_line(session.executable, &file, line);
+            lines.push(line);
+            Some(Breakpoint::Line { file, line: line? })
+        }
+        Stop::Instruction { instruction } => Some(Breakpoint::Instruction(instruction)),
+        Stop::Word { address } => {
+            Some(Breakpoint::Watchpoint(Watchpoint { addresses: vec![address], nesting: None }))
+        }
+    });
+    session.breakpoints = (1..).zip(breakpoints).collect();
+    lines
+}

@@ -1,0 +1,97 @@
+//! `fox view`.
+
+mod given;
+mod server;
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, CommandFactory};
+use fox_driver::{Language, MemoryOptions, SimulatorOptions};
+use fox_viewer::{File, Program};
+
+use crate::cli::{Cli, SourceOptions};
+use crate::headers::Headers;
+use crate::{files, front_end, terminal};
+use given::Given;
+use server::Server;
+
+#[derive(Args)]
+#[command(after_help = "Example:\n  fox view examples/lessons/slide.fox --heap 4")]
+pub struct ViewOptions {
+    /// The program. Without one, the page opens with the lessons
+    file: Option<PathBuf>,
+    /// Further files to link, and the program's arguments, as for `fox run`
+    #[arg(value_name = "ARG", allow_negative_numbers = true)]
+    arguments: Vec<String>,
+    /// The language, where the extension does not tell
+    #[arg(long, ignore_case = true)]
+    language: Option<Language>,
+    /// What the program reads as its standard input, or `-` for fox's own
+    #[arg(long, value_name = "FILE", requires = "file")]
+    input: Option<PathBuf>,
+    /// Show the run under this convention too
+    #[arg(long, value_name = "CONVENTION", requires = "file")]
+    beside: Option<String>,
+    /// The port on 127.0.0.1 [default: any that is free]
+    #[arg(long)]
+    port: Option<u16>,
+    /// Print the address, but start no browser. None starts if the output is not a terminal
+    #[arg(long)]
+    no_open: bool,
+    #[command(flatten)]
+    limits: MemoryOptions,
+    #[command(flatten)]
+    simulator: SimulatorOptions,
+}
+
+pub fn view(options: ViewOptions) -> Result<ExitCode> {
+    options.simulator.code.require_teaching_machine("fox view")?;
+    let matches = Cli::command().get_matches();
+    let spelled =
+        matches.subcommand().map(|(_, own)| fox_viewer::options_in(own)).unwrap_or_default();
+    ensure!(
+        options.file.is_some() || spelled.is_empty(),
+        "`{}` is for a program: name its file too",
+        spelled[0]
+    );
+    // The page may send any program, so the stack must be deep enough for all.
+    front_end::with_stack(fox_driver::MOST_STACK_BYTES, || {
+        let given = options.file.clone().map(|file| options.given(file, spelled)).transpose()?;
+        let server = Server::listen(options.port.unwrap_or(0), given)?;
+        let address = server.address();
+        terminal::print(format_args!("{address}\n"))?;
+        terminal::complain("The viewer is at that address until Ctrl-C.\n");
+        if !options.no_open && io::stdout().is_terminal() {
+            let opened = open::that_detached(&address).context("cannot start a browser");
+            opened.unwrap_or_else(|error| terminal::complain(format_args!("note: {error:#}\n")));
+        }
+        server.serve()
+    })?
+}
+
+impl ViewOptions {
+    fn given(&self, file: PathBuf, options: Vec<String>) -> Result<Given> {
+        let (paths, arguments) =
+            SourceOptions { file, language: self.language }.split(&self.arguments);
+        if let Some(argument) = arguments.iter().find(|it| it.split_whitespace().ne([it.as_str()]))
+        {
+            bail!("the viewer parts arguments at blanks, so it cannot pass `{argument}`");
+        }
+        let files =
+            paths.iter().map(|path| Ok(File::from(&files::read_program(path, self.language)?)));
+        let input = self.input.as_deref().map(files::read_text).transpose()?;
+        let program = Program {
+            files: files.collect::<Result<_>>()?,
+            linked: paths.len() - 1,
+            data: super::data_files(&self.simulator)?,
+            options,
+            arguments: arguments.join(" "),
+            input: input.map_or(String::new(), |input| input.text().into()),
+            beside: self.beside.clone().unwrap_or_default(),
+        };
+        Ok(Given::new(program, Headers::new(&paths, &self.simulator.code.include)?))
+    }
+}
