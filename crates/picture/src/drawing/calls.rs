@@ -98,6 +98,9 @@ impl Drawing<'_> {
         let remark = match nodes.len() {
             _ if is_cut_short => format!("only the first {} were recorded", grouped(all.len())),
             shown if shown < begun.len() => format!("{shown} of {}", counted(begun.len(), "call")),
+            _ if all.iter().any(|call| call.tail) => {
+                "a dashed call has given its frame to a tail call".into()
+            }
             _ => "the marked path is the stack".into(),
         };
         title(scene, (area.x, area.y + SPACE), "Calls", &remark, area.width);
@@ -108,7 +111,19 @@ impl Drawing<'_> {
             }
         }
         for &(at, node) in &nodes {
-            self.node(scene, &all[at], node, Some(at) == open && !is_cut_short);
+            let takes_its_frame =
+                |&(other, _): &(usize, Area)| all[other].tail && parent(all, other) == Some(at);
+            let paint = match self.is_open(&all[at]) {
+                _ if Some(at) == open && !is_cut_short => {
+                    Paint::fill(Colour::Running).edged(Colour::Accent, 2.)
+                }
+                true if nodes.iter().any(takes_its_frame) => {
+                    Paint::fill(Colour::Paper).edged(Colour::Accent, 1.).dashed(3.)
+                }
+                true => Paint::fill(Colour::RunningLine).edged(Colour::Accent, 1.2),
+                false => Paint::fill(Colour::Panel).edged(Colour::Faint, 1.),
+            };
+            self.node(scene, &all[at], node, paint);
         }
     }
 
@@ -158,12 +173,7 @@ impl Drawing<'_> {
         }
     }
 
-    fn node(&self, scene: &mut Scene, call: &Call, area: Area, is_running: bool) {
-        let paint = match self.is_open(call) {
-            _ if is_running => Paint::fill(Colour::Running).edged(Colour::Accent, 2.),
-            true => Paint::fill(Colour::RunningLine).edged(Colour::Accent, 1.2),
-            false => Paint::fill(Colour::Panel).edged(Colour::Faint, 1.),
-        };
+    fn node(&self, scene: &mut Scene, call: &Call, area: Area, paint: Paint) {
         let step = self.snapshot.step + u64::from(self.snapshot.event == Event::Return);
         let label = label(call, call.returned.is_some_and(|at| at < step), self.is_open(call));
         scene.group(vec![("call", call.called.to_string())], None, |scene| {

@@ -74,7 +74,8 @@ pub(super) fn causes(state: &State, event: Event, running: &SourceFile) -> Vec<S
         };
         format!("{place}: {}", label.text)
     });
-    let notes = report.notes.iter().filter(|note| !note.contains('\n')).cloned();
+    let notes = report.notes.iter().filter(|note| !note.contains('\n'));
+    let notes = notes.map(|note| note.replace(running.name(), running.base_name()));
     (event == Event::End)
         .then(|| report.message.clone())
         .into_iter()
