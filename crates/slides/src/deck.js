@@ -13,12 +13,13 @@ function element(id) {
 /** @param {number} wanted */
 function show(wanted) {
   const position = Math.max(0, Math.min(slides.length - 1, wanted));
-  slides[shown].hidden = true;
-  slides[position].hidden = false;
-  if (position === shown + 1) slideCells(slides[position]);
+  const slide = /** @type {HTMLElement} */ (slides[position]);
+  slides[shown]?.setAttribute("hidden", "");
+  slide.hidden = false;
+  if (position === shown + 1) slideCells(slide);
   shown = position;
   slider.valueAsNumber = position + 1;
-  const sentence = slides[position].querySelector("svg")?.ariaLabel;
+  const sentence = slide.querySelector("svg")?.ariaLabel;
   element("said").textContent = `${position + 1} of ${slides.length}: ${sentence}`;
   if (linked() !== position) location.replace(`#${position + 1}`);
 }
@@ -73,13 +74,14 @@ const keys = {
 };
 
 for (const button of document.querySelectorAll("button")) {
-  button.addEventListener("click", actions[button.id]);
+  button.addEventListener("click", () => actions[button.id]?.());
 }
 addEventListener("keydown", (event) => {
   const pressesButton = event.key === " " && event.target instanceof HTMLButtonElement;
-  if (event.altKey || event.ctrlKey || event.metaKey || pressesButton || !keys[event.key]) return;
+  const action = actions[keys[event.key] ?? ""];
+  if (event.altKey || event.ctrlKey || event.metaKey || pressesButton || !action) return;
   event.preventDefault();
-  actions[keys[event.key]]();
+  action();
 });
 slider.addEventListener("input", () => show(slider.valueAsNumber - 1));
 addEventListener("hashchange", () => show(linked()));

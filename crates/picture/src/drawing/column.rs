@@ -157,7 +157,7 @@ impl<'a> Drawing<'a> {
         let (name, size) = Font::MonoBold.run(&frame.function, ink).squeezed(TEXT - 1., width);
         scene.text((8., y + 1.), Anchor::Start, size, [name]);
         if has_two_rows {
-            let place = frame.line.map_or("to be called".into(), |line| format!("line {line}"));
+            let place = frame.line.map_or("arguments".into(), |line| format!("line {line}"));
             let (place, size) = Font::Sans.run(place, Colour::Muted).squeezed(SMALL_TEXT, width);
             scene.text((8., y + 17.), Anchor::Start, size, [place]);
         }

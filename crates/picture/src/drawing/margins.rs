@@ -1,7 +1,7 @@
 //! What is around the picture, and is not zoomed with it: title, sentence, legend and footer.
 
 use fox_sim::Event;
-use fox_sim::snapshot::Snapshot;
+use fox_sim::snapshot::{Role, Snapshot};
 
 use super::heap::look::Look;
 use super::{Drawing, Options, Room, grouped, word};
@@ -14,12 +14,12 @@ const LINE_SPACING: f32 = 1.25;
 const LEGEND_TEXT: f32 = 13.;
 const LEGEND_HEIGHT: f32 = 36.;
 
-const ROLES: [(Colour, &str); 5] = [
-    (Colour::Global, "global"),
-    (Colour::Argument, "argument"),
-    (Colour::Local, "local"),
-    (Colour::Temporary, "temporary"),
-    (Colour::SavedRegister, "saved register"),
+pub const ROLES: [(Role, &str); 5] = [
+    (Role::Global, "global"),
+    (Role::Argument, "argument"),
+    (Role::Local, "local"),
+    (Role::Temporary, "temporary"),
+    (Role::SavedRegister, "saved register"),
 ];
 
 /// What the margins leave.
@@ -122,7 +122,11 @@ impl Drawing<'_> {
             }
         };
         let is_used = |colour| self.room.colours.contains(&colour);
-        for (colour, name) in ROLES.into_iter().filter(|&(colour, _)| is_used(colour)) {
+        for (colour, name) in ROLES
+            .map(|(role, name)| (word::colour(role), name))
+            .into_iter()
+            .filter(|&(colour, _)| is_used(colour))
+        {
             key(name, &|scene, swatch| {
                 scene.rectangle(swatch, Paint { fill: Some(colour), ..edge })
             });

@@ -6,7 +6,7 @@ use fox_sim::Event;
 use fox_sim::snapshot::{PointerRole, Role, Slot, Snapshot};
 
 use super::heap::look::Look;
-use super::{SMALL_TEXT, TEXT, heap, holes, homes, rows, strips, word};
+use super::{SMALL_TEXT, TEXT, heap, holes, homes, margins, rows, strips, word};
 use crate::scene::{Colour, Font};
 
 /// A heap of up to this many words is drawn with each of its free cells.
@@ -109,7 +109,12 @@ impl Room {
         self.name_width = self.name_width.max(name.width(TEXT).min(most));
         let remark = if slot.stale.is_some() { 34. } else { 0. };
         self.value_width = self.value_width.max(word::value(slot).width(TEXT) + remark);
-        self.colours.extend((slot.role != Role::Header).then(|| word::colour(slot.role)));
+        self.colours.extend(
+            margins::ROLES
+                .iter()
+                .filter(|(role, _)| *role == slot.role)
+                .map(|&(role, _)| word::colour(role)),
+        );
         self.has_inner_pointers |= slot.role != Role::ControlLink
             && slot.target.is_some_and(|at| !heap::holds(snapshot, at));
     }

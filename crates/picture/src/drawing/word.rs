@@ -25,7 +25,9 @@ pub fn name(slot: &Slot) -> Run {
     match slot.role {
         _ if slot.name.is_empty() => Font::Sans.run("unused", Colour::Muted),
         Role::Argument | Role::Local | Role::Global => Font::MonoBold.run(&slot.name, Colour::Ink),
-        Role::SavedRegister => Font::Sans.run(format!("saved {}", slot.name), Colour::Ink),
+        Role::SavedRegister if !slot.name.contains(' ') => {
+            Font::Sans.run(format!("saved {}", slot.name), Colour::Ink)
+        }
         Role::Temporary => Font::Mono.run(&slot.name, Colour::Ink),
         _ => Font::Sans.run(&slot.name, Colour::Ink),
     }
