@@ -1,5 +1,6 @@
 //! The commands and their options.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
@@ -30,8 +31,10 @@ pub enum Command {
     /// Report compile errors and warnings
     #[command(after_help = "Example:\n  fox check examples/*.fox")]
     Check(CheckOptions),
-    /// Run test lists
-    #[command(after_help = "Example:\n  fox test examples/tests")]
+    /// Run test lists, or mark a class
+    #[command(
+        after_help = "Examples:\n  fox test examples/tests\n  fox test cases.toml --submissions class\n  fox test --collector gc.c --gc-stress"
+    )]
     Test(TestOptions),
     /// Print a program's assembly for a teaching machine
     #[command(after_help = "Example:\n  fox asm examples/lessons/frames.fox --syntax att")]
@@ -112,8 +115,8 @@ pub struct CheckOptions {
 
 #[derive(Args)]
 pub struct TestOptions {
-    /// JSON test lists, or folders of them
-    #[arg(value_name = "PATH", required = true)]
+    /// JSON test lists, or folders of them; or one TOML file of cases
+    #[arg(value_name = "PATH", required_unless_present_all = ["collector", "gc_stress"])]
     pub paths: Vec<PathBuf>,
     /// How long one test may take
     #[arg(long, value_name = "SECONDS", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..))]
@@ -126,6 +129,8 @@ pub struct TestOptions {
     /// Print how long the tests took, on standard error
     #[arg(long)]
     pub stats: bool,
+    #[command(flatten)]
+    pub marking: crate::marking::MarkingOptions,
     #[command(flatten)]
     pub simulator: SimulatorOptions,
 }
@@ -190,6 +195,25 @@ impl SourceOptions {
         let arguments = words[files.len() - 1..].to_vec();
         (files, arguments)
     }
+}
+
+/// Gives each C file after `--collector` an option of its own, so that what follows them is not
+/// taken for another.
+pub fn with_collector_files(words: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let (mut words, mut result) = (words.peekable(), Vec::new());
+    while let Some(word) = words.next_if(|word| word != "--") {
+        let before = result.len();
+        while let Some(file) = words
+            .next_if(|next| word == "--collector" && fox_driver::has_extension(next.as_ref(), "c"))
+        {
+            result.push(["--collector=".into(), file].into_iter().collect());
+        }
+        if result.len() == before {
+            result.push(word);
+        }
+    }
+    result.extend(words);
+    result
 }
 
 fn pass_names() -> PossibleValuesParser {

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use fox_driver::{FOX_EXTENSIONS, Language};
@@ -103,4 +103,22 @@ pub fn write_whole(path: &Path, bytes: &[u8], mode: u32) -> Result<()> {
         draft.persist(target).map(drop).map_err(|failed| failed.error)
     };
     write().with_context(|| format!("cannot write `{}`", path.display()))
+}
+
+/// In order of name.
+pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths =
+        folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<_> = paths.with_context(|| format!("cannot read `{}`", folder.display()))?;
+    paths.sort();
+    Ok(paths)
+}
+
+/// Reads each `[NAME=]PATH` of `--file`, and yields it under its name.
+pub fn read_named(given: &[String], folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
+    let files = given.iter().map(|given| {
+        let (name, path) = given.split_once('=').unwrap_or((given, given));
+        Ok((name.to_owned(), read_bytes(&folder.join(path))?.1))
+    });
+    files.collect()
 }

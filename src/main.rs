@@ -5,6 +5,7 @@ mod cli;
 mod files;
 mod front_end;
 mod headers;
+mod marking;
 mod native;
 mod teaching;
 mod terminal;
@@ -14,14 +15,14 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use cli::{Cli, Command, Language, RunOptions};
+use cli::{Cli, Command, Language, RunOptions, TestOptions};
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let outcome = match Cli::parse_from(cli::with_collector_files(std::env::args_os())).command {
         Command::Run(options) => run(options),
         Command::Build(options) => native::build(options),
         Command::Check(options) => check::check(options),
-        Command::Test(options) => test_lists::test(options),
+        Command::Test(options) => test(options),
         Command::Asm(options) => teaching::asm(options),
         Command::Frames(options) => teaching::frames(options),
         Command::Trace(options) => teaching::trace(options),
@@ -43,5 +44,13 @@ fn run(options: RunOptions) -> anyhow::Result<ExitCode> {
         teaching::run(options)
     } else {
         native::run(options)
+    }
+}
+
+fn test(options: TestOptions) -> anyhow::Result<ExitCode> {
+    if marking::is_asked_for(&options)? {
+        marking::mark(options)
+    } else {
+        test_lists::test(options)
     }
 }

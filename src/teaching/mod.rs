@@ -72,7 +72,10 @@ pub fn on_request<T: Send>(
 ) -> Result<T> {
     let (paths, language) = (source.split(words).0, source.language().unwrap_or(Language::Fox));
     let files = paths.iter().map(|path| files::read_program(path, source.language));
-    let (files, headers) = (files.collect::<Result<_>>()?, Headers::new(&paths, &code.include)?);
+    let (files, headers) = (
+        files.collect::<Result<_>>()?,
+        Headers::new(&[&paths[..], &code.collector].concat(), &code.include)?,
+    );
     let (read, read_header) = (&files::read_text, &|path: &Path| headers.read(path));
     let request = Request { files, language, code, is_run, read, read_header };
     front_end::with_stack(request.stack_bytes(), || work(request))
@@ -114,11 +117,7 @@ fn settings(
 
 /// What `--file` lets `fopen` find.
 fn data_files(simulator: &SimulatorOptions) -> Result<Vec<(String, Vec<u8>)>> {
-    let files = simulator.files.iter().map(|given| {
-        let (name, path) = given.split_once('=').unwrap_or((given, given));
-        Ok((name.to_owned(), files::read_bytes(path.as_ref())?.1))
-    });
-    files.collect()
+    files::read_named(&simulator.files, "".as_ref())
 }
 
 /// Shows a run's warnings, and its error if it has one. Yields the status to end with.

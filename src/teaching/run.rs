@@ -46,6 +46,10 @@ pub fn run(options: RunOptions) -> Result<ExitCode> {
     }
     simulator.code.require_teaching_machine("--least-heap")?;
     ensure!(
+        !least_heap || simulator.code.collector.is_empty(),
+        "the least heap is the same for every right collector: use `--layout padded` in place of `--collector`"
+    );
+    ensure!(
         reports.dump.is_empty(),
         "`--dump` is for native code: `fox asm` shows a teaching machine's"
     );

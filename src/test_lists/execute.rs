@@ -7,12 +7,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use wait_timeout::ChildExt;
 
+use super::compare::{compare_lines, quoted};
 use super::list::{Code, Expected, Test};
 use crate::cli::TestOptions;
 use crate::teaching::{DEFAULT_MAX_STEPS, LayoutName};
 
 const MAX_OUTPUT_BYTES: u64 = 32 << 20;
-const SHOWN_CHARACTERS: usize = 200;
 
 struct Finished {
     status: ExitStatus,
@@ -20,13 +20,19 @@ struct Finished {
     errors: String,
 }
 
-/// The error says why the test failed.
-pub fn execute(test: &Test, options: &TestOptions) -> Result<()> {
+/// The error says why the test failed, and `report` is what a student's collector did wrong.
+pub fn execute(test: &Test, options: &TestOptions, report: &mut Option<String>) -> Result<()> {
     let Finished { status, output, errors } = run(test, options)?;
     // The lines around a message quote the file's name and text, which could match by chance.
     let messages =
         errors.lines().filter(|line| line.starts_with("error")).collect::<Vec<_>>().join("\n");
     ensure!(status.code().is_some(), "the program was ended by {status}");
+    if let Some(start) =
+        errors.rfind("error[").filter(|_| !options.simulator.code.collector.is_empty())
+    {
+        *report = Some(errors[start..].into());
+        bail!("{}", errors[start..].lines().next().unwrap_or_default());
+    }
     match &test.expected {
         Expected::Value(value) => {
             ensure!(
@@ -56,19 +62,6 @@ pub fn execute(test: &Test, options: &TestOptions) -> Result<()> {
     }
 }
 
-fn compare_lines(expected: &str, printed: &str) -> Result<()> {
-    let (mut expected, mut printed) = (expected.lines(), printed.lines());
-    let pairs = std::iter::from_fn(|| {
-        Some((expected.next(), printed.next())).filter(|&pair| pair != (None, None))
-    });
-    let Some((number, (expected, printed))) = (1..).zip(pairs).find(|(_, (a, b))| a != b) else {
-        return Ok(());
-    };
-    let [expected, printed] =
-        [expected, printed].map(|line| line.map_or("nothing more".into(), quoted));
-    bail!("expected {expected} on line {number}, but it printed {printed}")
-}
-
 fn run(test: &Test, options: &TestOptions) -> Result<Finished> {
     let mut command = command(test, options)?;
     match &test.code {
@@ -96,7 +89,12 @@ fn command(test: &Test, options: &TestOptions) -> Result<Command> {
     let (native, mut simulator) = (&options.native, options.simulator.clone());
     if test.heap.is_some() {
         simulator.heap = test.heap;
-        simulator.code.layout.get_or_insert(LayoutName::Course);
+        let usual = if simulator.code.collector.is_empty() {
+            LayoutName::Course
+        } else {
+            LayoutName::Padded
+        };
+        simulator.code.layout.get_or_insert(usual);
     }
     // The tests run side by side, so they share the memory that one program would get.
     let mut memory = fox_native::default_memory_limit(rayon::current_num_threads() as u64);
@@ -128,9 +126,4 @@ fn read_bounded(pipe: Option<impl Read>) -> Result<String> {
         MAX_OUTPUT_BYTES >> 20
     );
     Ok(text)
-}
-
-fn quoted(text: &str) -> String {
-    let shown: String = text.chars().take(SHOWN_CHARACTERS).collect();
-    format!("{shown:?}{}", if shown.len() < text.len() { "…" } else { "" })
 }

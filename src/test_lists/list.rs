@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::files;
+use crate::files::{self, files_in};
 
 pub struct Entry {
     pub list: String,
@@ -123,12 +123,4 @@ fn plan(written: Written, folder: &Path, sources: &HashMap<OsString, PathBuf>) -
         expected: written.result,
         heap: written.heap.filter(|&words| words > 0),
     })
-}
-
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let paths =
-        folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<_> = paths.with_context(|| format!("cannot read `{}`", folder.display()))?;
-    paths.sort();
-    Ok(paths)
 }

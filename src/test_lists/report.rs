@@ -9,10 +9,14 @@ use super::{Outcome, Status};
 
 /// Tests that pass are only counted. Scripts read the last line.
 pub fn text(outcomes: &[Outcome]) -> String {
-    let mut text = String::new();
-    for Outcome { list, name, reason, .. } in with_status(outcomes, Status::Failed) {
+    let (mut text, mut explained) = (String::new(), None);
+    for Outcome { list, name, reason, detail, .. } in with_status(outcomes, Status::Failed) {
         let (name, reason) = (name.escape_debug(), reason.as_deref().unwrap_or_default());
         text += &format!("FAILED {name} in {list}: {}\n", reason.replace(char::is_control, " "));
+        // One fault of a collector fails many tests, so a list's first report stands for the rest.
+        if let Some(detail) = detail.as_ref().filter(|_| explained.replace(list) != Some(list)) {
+            text += &format!("\n{detail}\n");
+        }
     }
     let mut reasons: Vec<_> =
         with_status(outcomes, Status::Skipped).flat_map(|outcome| &outcome.reason).collect();
@@ -20,8 +24,12 @@ pub fn text(outcomes: &[Outcome]) -> String {
     for alike in reasons.chunk_by(|a, b| a == b) {
         text += &format!("skipped {}, each because {}\n", alike.len(), alike[0]);
     }
+    text + &last_line(outcomes)
+}
+
+pub fn last_line(outcomes: &[Outcome]) -> String {
     let [passed, failed, _] = counts(outcomes);
-    text + &format!("{passed} passed, {failed} failed\n")
+    format!("{passed} passed, {failed} failed\n")
 }
 
 pub fn json(outcomes: &[Outcome]) -> Result<String> {
@@ -42,8 +50,13 @@ pub fn junit(outcomes: &[Outcome]) -> Result<String> {
 
 pub fn statistics(outcomes: &[Outcome], time: Duration) -> String {
     let slowest = outcomes.iter().max_by_key(|outcome| outcome.time);
-    let slowest = slowest
-        .map(|test| format!("slowest test  {:.2?}, {}\n", test.time, test.name.escape_debug()));
+    let slowest = slowest.map(|test| {
+        format!(
+            "slowest test  {:.2?}, {}\n",
+            test.time.unwrap_or_default(),
+            test.name.escape_debug()
+        )
+    });
     format!("all tests     {time:.2?}\n{}", slowest.unwrap_or_default())
 }
 
@@ -56,8 +69,12 @@ fn test_case(outcome: &Outcome) -> TestCase {
     if let Some(reason) = &outcome.reason {
         status.set_message(reason);
     }
+    if let Some(detail) = &outcome.detail {
+        status.set_description(detail);
+    }
     let mut case = TestCase::new(&outcome.name, status);
-    case.set_classname(&outcome.list).set_time(outcome.time);
+    case.set_classname(&outcome.list);
+    case.time = outcome.time;
     case
 }
 

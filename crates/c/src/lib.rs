@@ -45,7 +45,12 @@ pub struct Compilation {
 
 /// Compiles and links at least one file.
 pub fn compile(files: &[SourceFile], options: &Options) -> Compilation {
-    let mut program = tree::Program::new(options.target);
+    compile_after(Sources::default(), files, options)
+}
+
+/// The same, for C whose spans must not clash with those of the files in `sources`.
+pub fn compile_after(sources: Sources, files: &[SourceFile], options: &Options) -> Compilation {
+    let mut program = tree::Program { sources, ..tree::Program::new(options.target) };
     for file in files {
         front::translate(file, false, options, &mut program);
     }

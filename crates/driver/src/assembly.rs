@@ -26,7 +26,11 @@ pub fn compile(request: &Request) -> Result<Compilation> {
         code.machine != Some(Machine::Native),
         "assembly runs on a teaching machine: leave out `--machine native`"
     );
-    let for_fox = [("--layout", code.layout.is_some()), ("--nested", code.nested.is_some())];
+    let for_fox = [
+        ("--collector", !code.collector.is_empty()),
+        ("--layout", code.layout.is_some()),
+        ("--nested", code.nested.is_some()),
+    ];
     if let Some((option, _)) = for_fox.iter().find(|(_, is_given)| *is_given) {
         bail!("`{option}` is for FOX, and this program is assembly");
     }

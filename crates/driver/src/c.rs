@@ -8,17 +8,20 @@ use fox_frames::convention::Architecture;
 use fox_frames::procedure::Language;
 use fox_heap::Layout;
 
-use crate::trial::Trial;
 use crate::{Compilation, Request, c_trial};
 
 pub fn compile(request: &Request) -> Result<Compilation> {
     let (code, architecture) = (request.code, request.code.architecture());
-    let for_fox = [("--layout", code.layout.is_some()), ("--nested", code.nested.is_some())];
+    let for_fox = [
+        ("--collector", !code.collector.is_empty()),
+        ("--layout", code.layout.is_some()),
+        ("--nested", code.nested.is_some()),
+    ];
     if let Some((option, _)) = for_fox.iter().find(|(_, is_given)| *is_given) {
         bail!("`{option}` is for FOX, and this program is C");
     }
     let convention = code.convention(Language::C, request.read)?;
-    let (files, tail) = c_trial::arrange(&request.files, &Trial::of(code, true)?)?;
+    let (files, tail) = c_trial::arrange(&request.files, code)?;
     let read_header = &|path: &Path| match &tail {
         Some(tail) if path.ends_with(c_trial::FILE_NAME) => Ok(tail.clone()),
         _ => (request.read_header)(path),
@@ -37,7 +40,15 @@ pub fn compile(request: &Request) -> Result<Compilation> {
         .map(|(module, symbols)| (fox_frames::lay_out(module, convention, code.level()), symbols))
         .unzip();
     let image = program.map(fox_machines::assemble).transpose()?;
-    Ok(Compilation { image, sources, diagnostics, layout: Layout::Compact, symbols, written: None })
+    Ok(Compilation {
+        image,
+        sources,
+        diagnostics,
+        layout: Layout::Compact,
+        symbols,
+        written: None,
+        collector: None,
+    })
 }
 
 /// The program's files after preprocessing.

@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use fox_assembler::Given;
 use fox_source::SourceFile;
 
+use crate::CodeOptions;
 use crate::trial::Trial;
 
 /// What the options are called in a message. No file that is worth including has this name.
@@ -16,13 +17,79 @@ const RESULT: &str = include_str!("result.h");
 /// Yields the program's files, and the one that is to be included.
 pub fn arrange(
     files: &[SourceFile],
-    trial: &Trial,
+    code: &CodeOptions,
 ) -> Result<(Vec<SourceFile>, Option<SourceFile>)> {
+    let several =
+        code.trials.iter().cloned().map(|(call, set)| {
+            Trial::of(&CodeOptions { call, set, ..CodeOptions::default() }, true)
+        });
+    let trials = if code.trials.is_empty() {
+        vec![Trial::of(code, true)?]
+    } else {
+        several.collect::<Result<_>>()?
+    };
     let mut files = files.to_vec();
+    let hosts = trials.iter().map(|trial| host(&files, trial)).collect::<Result<Vec<_>>>()?;
+    ensure!(hosts.iter().all(|&it| it == hosts[0]), "the trials are of different files");
+    let Some(host) = hosts[0] else { return Ok((files, None)) };
+    let host = &mut files[host];
+    *host = SourceFile::new(
+        host.name(),
+        &format!("{}\n#include \"{FILE_NAME}\"\n", host.text().trim_end()),
+    );
+
+    let (mut writer, mut functions) = (Writer::default(), String::new());
+    let (mut sets, mut calls) = (String::new(), String::new());
+    for (number, trial) in trials.iter().enumerate() {
+        writeln!(sets, "  case {number}:")?;
+        trial.sets.iter().try_for_each(|(name, value)| writer.assign(name, value, &mut sets))?;
+        writeln!(sets, "    break;")?;
+        let Some((name, arguments)) = &trial.call else { continue };
+        let arguments = (1..)
+            .zip(arguments)
+            .map(|(position, it)| writer.value(it, &argument_name(number, position)));
+        let arguments = arguments.collect::<Result<Vec<_>>>()?.join(", ");
+        let (before, after) = match trials.len() {
+            1 => Default::default(),
+            _ => (
+                format!("#define __fox_main __fox_main_{number}\n"),
+                "#undef __fox_main\n#undef __FOX_CALL\n",
+            ),
+        };
+        write!(
+            functions,
+            "{before}#define __FOX_CALL \\\n    {name}({arguments})\n{RESULT}{after}"
+        )?;
+        writeln!(calls, "  case {number}: return __fox_main_{number}();")?;
+    }
+    write!(
+        functions,
+        "int __fox_trial(void);\nvoid __fox_set(void) {{\n  switch (__fox_trial()) {{\n{sets}  }}\n}}\n"
+    )?;
+    if trials.len() > 1 && !calls.is_empty() {
+        write!(
+            functions,
+            "int __fox_main(void) {{\n  switch (__fox_trial()) {{\n{calls}  }}\n  return 0;\n}}\n"
+        )?;
+    }
+    Ok((files, Some(SourceFile::new(FILE_NAME, &(writer.arrays + &functions)))))
+}
+
+/// The array that holds an argument, which counts from 1.
+pub fn argument_name(trial: usize, position: usize) -> String {
+    if trial == 0 {
+        format!("argument_{position}")
+    } else {
+        format!("trial_{trial}_argument_{position}")
+    }
+}
+
+/// The position of the first file that mentions what the trial is about, if it is about anything.
+fn host(files: &[SourceFile], trial: &Trial) -> Result<Option<usize>> {
     let Some(name) =
         trial.call.iter().map(|it| &it.0).chain(trial.sets.iter().map(|it| &it.0)).next()
     else {
-        return Ok((files, None));
+        return Ok(None);
     };
     let is_in_name = |each: char| each.is_alphanumeric() || each == '_';
     let name = name.split(|each| !is_in_name(each)).next().unwrap_or(name);
@@ -30,25 +97,7 @@ pub fn arrange(
         .iter()
         .position(|file| file.text().split(|each| !is_in_name(each)).any(|word| word == name));
     ensure!(host.is_some(), "the program has nothing called `{name}`");
-    let host = &mut files[host.unwrap_or(0)];
-    *host = SourceFile::new(
-        host.name(),
-        &format!("{}\n#include \"{FILE_NAME}\"\n", host.text().trim_end()),
-    );
-
-    let (mut writer, mut sets) = (Writer::default(), String::new());
-    for (name, value) in &trial.sets {
-        writer.assign(name, value, &mut sets)?;
-    }
-    let mut functions = format!("void __fox_set(void) {{\n{sets}}}\n");
-    if let Some((name, arguments)) = &trial.call {
-        let arguments = (1..)
-            .zip(arguments)
-            .map(|(number, it)| writer.value(it, &format!("argument_{number}")));
-        let arguments = arguments.collect::<Result<Vec<_>>>()?.join(", ");
-        write!(functions, "#define __FOX_CALL \\\n    {name}({arguments})\n{RESULT}")?;
-    }
-    Ok((files, Some(SourceFile::new(FILE_NAME, &(writer.arrays + &functions)))))
+    Ok(host)
 }
 
 #[derive(Default)]

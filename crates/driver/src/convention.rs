@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail};
 use fox_frames::convention::{Architecture, BUILT_IN, Convention};
 use fox_frames::procedure::Language;
+use fox_machines::{ia32, lc2200, sm213};
 use fox_source::{SourceFile, nearest_name};
 
 use crate::{Files, has_extension};
@@ -37,4 +38,15 @@ pub fn choose_convention(
         // Whoever shows the error starts it with this word.
         anyhow!("{}", reports.join("\n\n").trim_start_matches("error: "))
     })
+}
+
+/// Fails unless the convention suits some machine. Assembly does not say which until it is read.
+pub fn check_convention(choice: &str, files: Files) -> Result<()> {
+    let machines = [&ia32::ARCHITECTURE, &sm213::ARCHITECTURE, &lc2200::ARCHITECTURE];
+    let tries =
+        machines.map(|it| choose_convention(Some(choice), it, Language::C, files).map(drop));
+    tries
+        .into_iter()
+        .reduce(|first, other| if other.is_ok() { other } else { first })
+        .unwrap_or(Ok(()))
 }

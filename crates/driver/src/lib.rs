@@ -6,6 +6,7 @@
 mod assembly;
 mod c;
 mod c_trial;
+mod collector;
 mod convention;
 mod language;
 mod options;
@@ -21,10 +22,11 @@ use fox_sim::Executable;
 use fox_source::{Diagnostic, SourceFile, Sources};
 
 pub use c::expand;
-pub use convention::choose_convention;
+pub use c_trial::argument_name;
+pub use convention::{check_convention, choose_convention};
 pub use language::*;
 pub use options::*;
-pub use trial::with_call;
+pub use trial::{check_trial, with_call};
 
 /// A stack that is deep enough to compile any program.
 pub const MOST_STACK_BYTES: usize = fox_c::STACK_BYTES;
@@ -53,6 +55,7 @@ pub struct Compilation {
     symbols: Option<Symbols>,
     /// In place of `program`, if it was written as assembly.
     written: Option<assembly::Written>,
+    collector: Option<Box<Compilation>>,
 }
 
 /// Fails if the options do not fit the program. Mistakes in the program itself are diagnostics.
@@ -71,10 +74,12 @@ pub fn compile(request: Request) -> Result<Compilation> {
     }
 }
 
-fn compile_fox(Request { mut files, code, read, .. }: Request) -> Result<Compilation> {
+fn compile_fox(Request { mut files, code, read, read_header, .. }: Request) -> Result<Compilation> {
     ensure!(files.len() == 1, "a FOX program is one file");
     let for_c = !code.include.is_empty() || !code.define.is_empty();
-    ensure!(!for_c, "`-I` and `-D` are for C, and this program is FOX");
+    let has_collector = !code.collector.is_empty();
+    has_collector.then(|| collector::check_options(code)).transpose()?;
+    ensure!(!for_c || has_collector, "`-I` and `-D` are for C, and this program is FOX");
     let (file, machine) = (with_call(files.remove(0), code)?, code.architecture());
     ensure!(
         *machine == ia32::ARCHITECTURE,
@@ -82,27 +87,32 @@ fn compile_fox(Request { mut files, code, read, .. }: Request) -> Result<Compila
         machine.title
     );
     let layout = code.layout(Path::new(file.name()));
-    let fox_lang::Compilation { program, diagnostics } = fox_lang::compile(&file);
+    let fox_lang::Compilation { program, mut diagnostics } = fox_lang::compile(&file);
     let convention = code.convention(fox_frames::procedure::Language::Fox, read)?;
     let links = code.nested != Some(Nested::Closures);
     let options = fox_frames::fox::Options { layout, tail_calls: !code.no_tail_calls, links };
     let module = program.map(|core| fox_frames::fox::lower(&core, &file, options));
-    let program = module.transpose()?.map(|it| fox_frames::lay_out(it, convention, code.level()));
-    let image = program.map(ia32::assemble);
-    Ok(Compilation {
-        image,
-        sources: file.into(),
-        diagnostics,
-        layout,
-        symbols: None,
-        written: None,
-    })
+    let module = module.transpose()?;
+    let mut collector = has_collector
+        .then(|| collector::compile(&file, code, read, read_header).map(Box::new))
+        .transpose()?;
+    if let Some(collector) = &mut collector {
+        diagnostics.extend(module.as_ref().and_then(collector::refuse_closures));
+        diagnostics.append(&mut collector.diagnostics);
+    }
+    let module = module.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+    let image = module.map(|it| ia32::assemble(fox_frames::lay_out(it, convention, code.level())));
+    let sources = collector.as_ref().map_or_else(|| file.into(), |it| it.sources.clone());
+    Ok(Compilation { image, sources, diagnostics, layout, symbols: None, written: None, collector })
 }
 
 impl Request<'_> {
     /// A stack that is deep enough to compile it.
     pub fn stack_bytes(&self) -> usize {
         match self.language {
+            Language::Fox if !self.code.collector.is_empty() => {
+                fox_c::STACK_BYTES.max(fox_lang::stack_bytes(&self.files[0]))
+            }
             Language::Fox => fox_lang::stack_bytes(&self.files[0]),
             Language::C | Language::Assembly => fox_c::STACK_BYTES,
         }
@@ -122,6 +132,7 @@ impl Compilation {
             layout: Layout::Compact,
             symbols: None,
             written,
+            collector: None,
         }
     }
 
@@ -135,6 +146,11 @@ impl Compilation {
             return Some(Executable::of_assembly(assembly, convention, self.sources));
         }
         let executable = Executable::new(self.image?, self.sources, self.layout);
+        if let Some(Compilation { image, sources, layout, symbols, .. }) =
+            self.collector.map(|it| *it)
+        {
+            return executable.with_collector(Executable::new(image?, sources, layout), symbols?);
+        }
         Some(self.symbols.into_iter().fold(executable, Executable::with_symbols))
     }
 }

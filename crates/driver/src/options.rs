@@ -11,7 +11,7 @@ use fox_heap::memory::WORD_BYTES;
 use fox_machines::{ia32, lc2200, sm213};
 use fox_sim::{DEFAULT_MEMORY_BYTES, HeapSize, MAX_MEMORY_BYTES, Phase, Settings};
 
-use crate::{Files, Language, choose_convention, has_extension};
+use crate::{Files, Language, choose_convention, collector, has_extension};
 
 const TRIAL_HEADING: &str = "Trying a program";
 const C_HEADING: &str = "C";
@@ -44,9 +44,15 @@ pub struct CodeOptions {
     /// Change a label's or a global's data before the run: `n=5`, `a=[1,2,3]`, or `p=&[1,2]` for a pointer
     #[arg(long, value_name = "LABEL=VALUE", help_heading = TRIAL_HEADING)]
     pub set: Vec<String>,
+    /// In place of those two, for C: a `call` and a `set` for each of several trials. A run makes one
+    #[arg(skip)]
+    pub trials: Vec<(Option<String>, Vec<String>)>,
     /// The term of LC-2200, such as spring-2021, or a TOML file [default: the one that the file fits]
     #[arg(long, value_name = "NAME|FILE", help_heading = HEADING)]
     pub dialect: Option<String>,
+    /// Collect with a student's own collector, and check each phase
+    #[arg(long, value_name = "FILE.c", num_args = 1.., help_heading = HEADING)]
+    pub collector: Vec<PathBuf>,
     /// A further folder for `#include`
     #[arg(short = 'I', value_name = "FOLDER", help_heading = C_HEADING)]
     pub include: Vec<PathBuf>,
@@ -133,6 +139,7 @@ impl CodeOptions {
             Some(LayoutName::Compact) => Layout::Compact,
             Some(LayoutName::Course) => Layout::Course,
             Some(LayoutName::Padded) => Layout::Padded,
+            None if !self.collector.is_empty() => Layout::Padded,
             None if has_extension(file, "gtr") => Layout::Course,
             None => Layout::Compact,
         }
@@ -196,7 +203,15 @@ impl SimulatorOptions {
             self.gc_skip.map(|phase| format!("--gc-skip={}", name(phase))),
             self.max_steps.map(|steps| format!("--max-steps={steps}")),
         ];
-        arguments.into_iter().flatten().collect()
+        let CodeOptions { collector, include, define, .. } = &self.code;
+        let files = collector.iter().map(|file| format!("--collector={}", file.display()));
+        let folders = include.iter().map(|folder| format!("-I{}", folder.display()));
+        let for_collector = files.chain(folders).chain(define.iter().map(|it| format!("-D{it}")));
+        arguments
+            .into_iter()
+            .flatten()
+            .chain(for_collector.filter(|_| !collector.is_empty()))
+            .collect()
     }
 
     /// Refuses options that would do nothing for a program in this language.
@@ -211,15 +226,22 @@ impl SimulatorOptions {
 
     pub fn settings(&self, limits: &MemoryOptions, arguments: Vec<String>) -> Result<Settings> {
         let memory_bytes = limits.max_memory.unwrap_or(DEFAULT_MEMORY_BYTES).min(MAX_MEMORY_BYTES);
-        let most_words = memory_bytes / u64::from(WORD_BYTES);
+        let has_collector = !self.code.collector.is_empty();
+        let heap = self.heap.or(has_collector.then_some(collector::USUAL_HEAP_WORDS));
+        let copies = if has_collector { collector::COPIES_OF_HEAP } else { 1 };
+        let most_words = memory_bytes / u64::from(WORD_BYTES) / copies;
         ensure!(
-            self.heap.is_none_or(|words| u64::from(words) <= most_words),
+            heap.is_none_or(|words| u64::from(words) <= most_words),
             "this heap is larger than the {most_words} words that `--max-memory` allows \
              (on a teaching machine, {}M by default and {}G at most)",
             DEFAULT_MEMORY_BYTES >> 20,
             MAX_MEMORY_BYTES >> 30
         );
-        let heap = self.heap.map_or(HeapSize::Growing, HeapSize::Fixed);
+        ensure!(
+            !has_collector || self.gc_skip.is_none(),
+            "`--gc-skip` is for fox's own collector: leave it out, or `--collector`"
+        );
+        let heap = heap.map_or(HeapSize::Growing, HeapSize::Fixed);
         let skip = self.gc_skip.map(|phase| Phase::ALL[phase as usize]);
         let (stress, keep_going) = (limits.gc_stress, self.code.keep_going);
         Ok(Settings {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use fox_assembler::Given;
 use fox_source::SourceFile;
 
-use crate::CodeOptions;
+use crate::{CodeOptions, Language};
 
 const DEEPEST: usize = 16;
 
@@ -39,6 +39,12 @@ impl Trial {
             call: code.call.as_ref().map(call).transpose()?,
         })
     }
+}
+
+/// Fails if no program could take these options.
+pub fn check_trial(call: Option<String>, set: Vec<String>, language: Language) -> Result<()> {
+    Trial::of(&CodeOptions { call, set, ..CodeOptions::default() }, language == Language::C)
+        .map(drop)
 }
 
 impl Reader<'_> {

@@ -5,6 +5,7 @@
 
 mod expressions;
 mod functions;
+mod heaps;
 mod shrink;
 mod types;
 mod values;
@@ -12,6 +13,7 @@ mod values;
 use fastrand::Rng;
 
 use functions::Signature;
+pub use heaps::heap_program;
 pub use shrink::shrink;
 use types::Type;
 

@@ -29,6 +29,9 @@ pub fn shrink(source: &str, mut still_fails: impl FnMut(&str) -> bool) -> String
 /// Those that save the most come first.
 fn all_cuts(source: &str) -> Vec<(Range<usize>, String)> {
     let mut cuts: Vec<_> = paragraphs(source).map(|range| (range, String::new())).collect();
+    // A heading and its one line of body can only go together.
+    let pairs = paragraphs(source).zip(paragraphs(source).skip(1));
+    cuts.extend(pairs.map(|(first, second)| (first.start..second.end, String::new())));
     // Where each open bracket is, and each `,` or `;` so far that is directly inside it.
     let mut open: Vec<Vec<usize>> = Vec::new();
     for (at, byte) in source.bytes().enumerate() {

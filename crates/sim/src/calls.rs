@@ -77,7 +77,7 @@ impl CallTree {
         let parent = self.open[..depth].last().and_then(|(_, calls)| calls.last().copied());
         self.open[depth].1.push(self.calls.len());
         self.calls.push(Call {
-            function: run.state.executable.routine(run.instruction()).name.clone(),
+            function: run.state.executable.routine(run.local_instruction()).name.clone(),
             depth,
             parent,
             tail,
@@ -98,7 +98,7 @@ impl CallTree {
         };
         let result = match run.state.core.assembly {
             Some(_) => Some(run.state.found_result()),
-            None => crate::snapshot::result(&run.state, run.instruction()),
+            None => crate::snapshot::result(&run.state, run.local_instruction()),
         };
         for position in calls {
             let call = &mut self.calls[position];

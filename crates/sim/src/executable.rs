@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 
 use crate::c::{LINE_START, Tables};
 use crate::cpu::Code;
+use crate::student_collector::Collector;
 use crate::{Event, EventSet};
 
 /// The heap starts at a multiple of this, so an address's last digits are its offset in the heap.
@@ -31,6 +32,7 @@ pub struct Executable {
     /// Assembly has them too, for the library's sake.
     pub(crate) c: Option<Tables>,
     pub(crate) assembly: Option<Box<crate::assembly::Listing>>,
+    pub(crate) collector: Option<Box<Collector>>,
     /// Whether any frame grows as it runs, and whether any variable lives in a register.
     pub(crate) frames_grow: bool,
     pub(crate) has_residents: bool,
@@ -71,6 +73,7 @@ impl Executable {
             heap_start,
             c: None,
             assembly: None,
+            collector: None,
             frames_grow,
             has_residents,
             events,
@@ -86,6 +89,16 @@ impl Executable {
         }
         self.c = Some(Tables::new(&self, symbols));
         self
+    }
+
+    /// For C, before it has its symbols.
+    pub(crate) fn add_events(&mut self, instruction: u32, added: EventSet) {
+        self.events[instruction as usize].0 |= added.0;
+    }
+
+    /// The program, and then the student's collector if it has one.
+    fn parts(&self) -> impl Iterator<Item = &Executable> {
+        std::iter::once(self).chain(self.collector.iter().map(|it| &it.executable))
     }
 
     pub fn is_c(&self) -> bool {
@@ -109,16 +122,14 @@ impl Executable {
     }
 
     pub fn function_names(&self) -> impl Iterator<Item = &str> {
-        self.image
-            .program
-            .routines
-            .iter()
+        self.parts()
+            .flat_map(|part| &part.image.program.routines)
             .filter(|routine| !routine.hidden)
             .map(|routine| routine.name.as_str())
     }
 
     pub fn has_code_on_line(&self, line: u32) -> bool {
-        self.lines.contains(&line)
+        self.parts().any(|part| part.lines.contains(&line))
     }
 
     /// The address just past the stack.

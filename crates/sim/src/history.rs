@@ -97,7 +97,8 @@ impl History {
             + added_bytes(&checkpoint.stack, last.map_or(&[], |last| &last.stack))
             + added_bytes(&checkpoint.low_cells, last.map_or(&[], |last| &last.low_cells))
             + added_bytes(&checkpoint.stack_cells, last.map_or(&[], |last| &last.stack_cells))
-            + checkpoint.core.c.as_ref().map_or(0, |c| c.bytes());
+            + checkpoint.core.c.as_ref().map_or(0, |c| c.bytes())
+            + checkpoint.core.resting.as_ref().map_or(0, |resting| resting.bytes());
         self.checkpoints.push(checkpoint);
     }
 
@@ -113,6 +114,7 @@ impl History {
         if usable.is_some_and(|usable| usable >= checkpoint.step()) {
             return;
         }
+        (state.executable, state.visit) = (state.host().executable, None);
         let ram = &mut state.ram;
         let stack_top = ram.stack_start + ram.stack.len() as u32;
         restore(&mut ram.low, checkpoint.low.iter());

@@ -18,6 +18,7 @@ mod run;
 pub mod snapshot;
 mod stack;
 mod state;
+mod student_collector;
 
 pub use c::library_names;
 pub use calls::{Argument, Call, CallTree};

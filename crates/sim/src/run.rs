@@ -112,11 +112,15 @@ impl<'a> Run<'a> {
     /// Stops just before the instruction that follows `step` others, or at the end if that is sooner.
     pub fn go_to(&mut self, step: u64, out: &mut dyn Write) -> io::Result<Progress> {
         let is_whole = self.collection.take().is_none() && self.state.core.ending.is_none();
+        let is_whole =
+            is_whole && self.state.visit.as_ref().is_none_or(|it| it.announced != Some(step));
         let usable = Some(self.step()).filter(|&now| is_whole && now <= step);
         match &self.history {
             Some(history) => history.rewind(&mut self.state, step, usable),
             None if usable.is_some() => {}
-            None => self.state = State::new(self.state.executable, self.state.settings.clone()),
+            None => {
+                self.state = State::new(self.state.host().executable, self.state.settings.clone())
+            }
         }
         self.queue.clear();
         self.announced = false;
@@ -128,16 +132,18 @@ impl<'a> Run<'a> {
     fn proceed(&mut self, watch: &Watch, until: u64, out: &mut dyn Write) -> io::Result<()> {
         let (step, instruction) = (self.step(), self.state.core.processor.instruction);
         let (watched, same_until) = watch.events_at(step);
-        let events = self.state.executable.events(instruction).0 & watched.0;
+        let is_visiting = self.state.visit.is_some();
+        let events = self.state.executable.events(instruction).0 & watched.0 & !EventSet::GC.0;
         let before = self.state.executable.events_before(instruction);
         if events != 0 && !std::mem::replace(&mut self.announced, true) {
             self.raise(EventSet(events & before.0), instruction);
             return Ok(());
         }
-        if let Some(history) = self.history.as_mut().filter(|history| step >= history.due()) {
+        let mut history = self.history.as_mut().filter(|_| !is_visiting);
+        if let Some(history) = history.as_mut().filter(|history| step >= history.due()) {
             history.record(&self.state);
         }
-        let due = self.history.as_ref().map_or(u64::MAX, History::due);
+        let due = history.map_or(u64::MAX, |history| history.due());
         let (steps, marks) = match events {
             0 => (until.min(same_until).min(due) - step, watched.0),
             _ => (1, 0),
@@ -145,7 +151,9 @@ impl<'a> Run<'a> {
         self.execute(steps, marks, watched, out)?;
         if self.step() > step {
             self.announced = false;
-            self.raise(EventSet(events & !before.0), instruction);
+            if is_visiting == self.state.visit.is_some() {
+                self.raise(EventSet(events & !before.0), instruction);
+            }
         }
         self.raise_ending();
         Ok(())
@@ -161,9 +169,15 @@ impl<'a> Run<'a> {
         if self.state.executable.is_c() {
             let position = self.state.core.printed_bytes;
             let mut out = Once { out, position, written: &mut self.written_bytes };
-            let outcome = self.state.run_checked(steps, marks, &mut out);
+            let outcome = match self.state.visit {
+                Some(_) => self.state.run_collector(steps, marks, watched, &mut out),
+                None => self.state.run_checked(steps, marks, &mut out).map(|()| None),
+            };
             self.state.core.printed_bytes = out.position;
-            return outcome;
+            self.queue.extend(
+                outcome?.map(|event| Moment { event, instruction: self.state.raiser_of(event) }),
+            );
+            return Ok(());
         }
         let State { executable, ram, core, .. } = &mut self.state;
         let stop = if core.stale.is_active() {
@@ -200,6 +214,9 @@ impl<'a> Run<'a> {
             Once { out, position: state.core.printed_bytes, written: &mut self.written_bytes };
         let sees_collector = watched.0 & EventSet::GC.0 != 0 || watched.contains(Event::GcStep);
         match external {
+            Some(External::Collect) if state.executable.collector.is_some() => {
+                state.call_collector()
+            }
             Some(External::Collect) if sees_collector => self.collection = state.collect_observed(),
             Some(External::Collect) => state.collect(),
             Some(External::Print) => state.print(&mut out)?,
@@ -212,7 +229,7 @@ impl<'a> Run<'a> {
         if address == EXIT_ADDRESS {
             state.core.processor.step += 1;
             state.core.ending.get_or_insert(Ok(()));
-        } else if self.collection.is_none() {
+        } else if self.collection.is_none() && state.visit.is_none() {
             self.return_from_runtime();
         }
         Ok(())

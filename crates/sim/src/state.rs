@@ -7,6 +7,7 @@ use fox_source::Diagnostic;
 use crate::c::Checker;
 use crate::cpu::{Processor, Ram, WORD_BYTES};
 use crate::fox::{Failed, HeapSize, Phase, StalePointers};
+use crate::student_collector::{Resting, Visit};
 use crate::{Console, Executable};
 
 pub const DEFAULT_MEMORY_BYTES: u64 = 512 << 20;
@@ -33,6 +34,8 @@ pub struct Settings {
     pub files: Vec<(String, Vec<u8>)>,
     /// Report a memory fault, and go on as the machine would.
     pub keep_going: bool,
+    /// Which of its trials a program that has several is to make.
+    pub trial: u32,
 }
 
 impl Default for Settings {
@@ -47,6 +50,7 @@ impl Default for Settings {
             console: Console::default(),
             files: Vec::new(),
             keep_going: false,
+            trial: 0,
         }
     }
 }
@@ -67,6 +71,8 @@ pub(crate) struct State<'a> {
     pub core: Core,
     /// Whether a snapshot leaves nothing out.
     pub shows_all: bool,
+    /// Present while this is the state of a student's collector.
+    pub visit: Option<Visit<'a>>,
 }
 
 /// The part of a state that is small enough to copy whole.
@@ -84,6 +90,7 @@ pub(crate) struct Core {
     pub assembly: Option<Box<crate::assembly::Progress>>,
     /// What the function that `--call` names has returned.
     pub result: Option<String>,
+    pub resting: Option<std::rc::Rc<Resting>>,
     pub warnings: Vec<Diagnostic>,
     pub ending: Option<Result<(), Failed>>,
 }
@@ -112,14 +119,20 @@ impl<'a> State<'a> {
             ram.store(top - pushed, EXIT_ADDRESS);
         }
 
-        let mut state =
-            State { executable, settings, ram, core: Core::default(), shows_all: false };
+        let mut state = State {
+            executable,
+            settings,
+            ram,
+            core: Core::default(),
+            shows_all: false,
+            visit: None,
+        };
         let entry =
             executable.code.instruction_at(image.address(Symbol::Procedure(image.program.entry)));
         state.core.processor.instruction = entry.expect("a routine starts with an instruction");
         state.set(Register::StackPointer, top - pushed - convention.gap() as u32);
         if executable.c.is_some() {
-            state.open_c();
+            state.open_c(executable.heap_start);
         } else {
             state.set(Register::HeapPointer, executable.heap_start);
             state.open_heap();
@@ -158,6 +171,9 @@ impl<'a> State<'a> {
     }
 
     pub fn statistics(&self) -> Statistics {
+        if let Some(visit) = &self.visit {
+            return Statistics { steps: self.core.processor.step, ..visit.host.statistics() };
+        }
         if let Some(checker) = &self.core.c {
             return self.c_statistics(checker);
         }

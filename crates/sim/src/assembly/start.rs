@@ -108,8 +108,14 @@ impl<'a> State<'a> {
             _ = listing.write(&mut ram, *address, bytes.iter().copied())
         });
 
-        let mut state =
-            State { executable, settings, ram, core: Core::default(), shows_all: false };
+        let mut state = State {
+            executable,
+            settings,
+            ram,
+            core: Core::default(),
+            shows_all: false,
+            visit: None,
+        };
         let start = assembly.start.clone().unwrap_or(Start::At(listing.code.start));
         let mut progress = Progress { counter: start.address(), ..Progress::default() };
         (progress.watcher.stack, progress.watcher.running.entry) =

@@ -158,6 +158,8 @@ impl State<'_> {
             Region::Object(tag)
         } else if (self.ram.stack_start..self.ram.stack_end()).contains(&in_ram) {
             if address >= self.stack_low() { Region::Open } else { Region::DeadStack }
+        } else if self.c().lent.contains(&address) {
+            Region::Open
         } else if image.data().contains(&address) {
             let datum = image
                 .datum_at(address)

@@ -9,6 +9,7 @@ mod execute;
 mod fault;
 mod follow;
 mod fused;
+mod guest;
 mod heap;
 mod library;
 mod marks;
@@ -34,6 +35,7 @@ use crate::state::{State, Statistics};
 pub use cells::Cell;
 pub(crate) use fault::Stopped;
 use fused::Fused;
+pub(crate) use guest::Access;
 use heap::Heap;
 pub use library::library_names;
 use library::{Function, Library, Streams};
@@ -65,6 +67,8 @@ pub(crate) struct Checker {
     objects: Objects,
     heap: Heap,
     library: Library,
+    /// Memory of another program's, which may be walked as raw words.
+    lent: std::ops::Range<u32>,
     /// How many words the call that is being made passes, if it has said.
     passed: Option<u32>,
     /// The function of the library that is running.
@@ -105,14 +109,14 @@ impl Checker {
 
 impl<'a> State<'a> {
     /// Readies a C program's globals and its library.
-    pub(crate) fn open_c(&mut self) {
+    pub(crate) fn open_c(&mut self, heap_start: u32) {
         let (executable, tables) = (self.executable, self.tables());
         let (image, target) = (&executable.image, tables.symbols.target);
         self.ram.add_cells();
         self.core.c = Some(Box::new(Checker {
             position: tables.plan.arrival(self.core.processor.instruction).0,
             objects: Objects::new(image, &tables.symbols),
-            heap: Heap::new(executable.heap_start),
+            heap: Heap::new(heap_start),
             ..Checker::default()
         }));
         for (position, datum) in (0..).zip(&image.program.data) {

@@ -38,14 +38,17 @@ pub enum Cause {
 
 impl<'a> State<'a> {
     /// The same run from its start, which prints nothing and reports nothing.
-    pub(super) fn again(&self) -> State<'a> {
+    pub(crate) fn again(&self) -> State<'a> {
         let console = Console::recording_of(&self.settings.console);
-        let mut state = State::new(self.executable, Settings { console, ..self.settings.clone() });
+        let settings = Settings { console, ..self.settings.clone() };
+        let mut state =
+            self.visit_again().unwrap_or_else(|| State::new(self.executable, settings.clone()));
+        state.settings = settings;
         state.c_mut().is_replay = true;
         state
     }
 
-    pub(super) fn replay(&mut self, until: u64, observer: Option<Observer>) {
+    pub(crate) fn replay(&mut self, until: u64, observer: Option<Observer>) {
         self.run_observed(until, 0, &mut io::sink(), observer).expect("a sink takes any output");
     }
 

@@ -29,7 +29,7 @@ impl State<'_> {
     /// Without functions, it has only the standard streams.
     pub(crate) fn open_library(&mut self, has_functions: bool) {
         if has_functions {
-            return self.open_c();
+            return self.open_c(self.executable.heap_start);
         }
         let (objects, heap) = (
             Objects::new(&self.executable.image, &self.tables().symbols),

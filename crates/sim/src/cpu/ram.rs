@@ -61,6 +61,24 @@ impl Ram {
         segment.get_mut(address.wrapping_sub(start) as usize..)?.get_mut(..count as usize)
     }
 
+    /// Both must have memory throughout the range.
+    pub(crate) fn copy_from(&mut self, other: &Ram, range: std::ops::Range<u32>) {
+        let (start, count) = (range.start, range.len() as u32);
+        let (to, from) = self
+            .bytes_at_mut(start, count)
+            .zip(other.bytes_at(start, count))
+            .expect("the range is in memory");
+        to.copy_from_slice(from);
+    }
+
+    /// A copy of a part of each segment, without cells.
+    pub(crate) fn excerpt(&self, low: std::ops::Range<u32>, stack: std::ops::Range<u32>) -> Ram {
+        let (low_start, stack_start) = (low.start, stack.start);
+        let [low, stack] = [low, stack]
+            .map(|it| self.bytes_at(it.start, it.len() as u32).unwrap_or_default().to_vec());
+        Ram { low_start, low, stack_start, stack, ..Ram::default() }
+    }
+
     pub fn grow_low_to(&mut self, end: u32) {
         let length = self.low.len().max((end - self.low_start) as usize);
         self.low.reserve_exact(length - self.low.len());

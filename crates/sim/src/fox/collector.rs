@@ -139,7 +139,7 @@ impl State<'_> {
         Collected { top, stale, journal: memory.journal.take().unwrap_or_default() }
     }
 
-    pub(super) fn rewind_heap(&mut self, top: Address, stale: Option<StalePointers>) {
+    pub(crate) fn rewind_heap(&mut self, top: Address, stale: Option<StalePointers>) {
         self.core.collections += 1;
         self.core.freed_words += u64::from((self.space().end - top) / WORD_BYTES);
         self.set(Register::HeapPointer, top);

@@ -36,7 +36,7 @@ impl State<'_> {
     }
 
     /// Follows a collection.
-    pub(super) fn make_room(&mut self, wanted: u32) {
+    pub(crate) fn make_room(&mut self, wanted: u32) {
         let needed = self.used_words() + wanted;
         if needed > self.core.peak.0 {
             self.core.peak = (needed, self.core.processor.instruction);
@@ -68,7 +68,7 @@ impl State<'_> {
         self.ram.grow_low_to(self.heap_end());
     }
 
-    pub(super) fn heap_end(&self) -> u32 {
+    pub(crate) fn heap_end(&self) -> u32 {
         self.executable.heap_start + self.core.heap_words * WORD_BYTES
     }
 

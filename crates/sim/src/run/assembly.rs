@@ -63,6 +63,20 @@ impl Run<'_> {
             .collect()
     }
 
+    /// Up to `most` values of a label or a global, as the program's language writes them.
+    pub fn values_at(&self, name: &str, most: usize) -> Option<Vec<String>> {
+        if self.state.core.assembly.is_none() {
+            return self.state.core.c.as_ref().and_then(|_| self.state.c_values(name, most));
+        }
+        Some(
+            self.labelled(name)?
+                .into_iter()
+                .take(most)
+                .map(|word| (word as i32).to_string())
+                .collect(),
+        )
+    }
+
     /// In assembly, the greatest depth so far of calls, and of the stack in words.
     pub fn deepest(&self) -> Option<(u32, u32)> {
         self.state.core.assembly.as_ref().map(|progress| progress.deepest())

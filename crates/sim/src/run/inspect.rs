@@ -27,9 +27,21 @@ impl Executable {
     /// Instructions are known by their positions, from 0 to this.
     pub fn instruction_count(&self) -> u32 {
         self.image.sites.len() as u32
+            + self.collector.as_ref().map_or(0, |it| it.executable.instruction_count())
+    }
+
+    /// A student's collector has the positions after the program's own.
+    fn in_collector(&self, instruction: u32) -> Option<(&Executable, u32)> {
+        Some((
+            &self.collector.as_ref()?.executable,
+            instruction.checked_sub(self.image.sites.len() as u32)?,
+        ))
     }
 
     pub fn origin(&self, instruction: u32) -> Origin<'_> {
+        if let Some((collector, instruction)) = self.in_collector(instruction) {
+            return collector.origin(instruction);
+        }
         let (routine, note) = (self.routine(instruction), self.note(instruction));
         Origin {
             address: self.site(instruction).address,
@@ -43,6 +55,9 @@ impl Executable {
     }
 
     pub fn instruction_text(&self, instruction: u32) -> String {
+        if let Some((collector, instruction)) = self.in_collector(instruction) {
+            return collector.instruction_text(instruction);
+        }
         let written = || {
             self.sources
                 .text(self.note(instruction).span)
@@ -57,12 +72,22 @@ impl Executable {
 impl Run<'_> {
     /// The one that raised the event.
     pub fn instruction(&self) -> u32 {
+        self.first_instruction() + self.moment.instruction
+    }
+
+    /// The same, as the running code counts it.
+    pub(crate) fn local_instruction(&self) -> u32 {
         self.moment.instruction
+    }
+
+    /// The position at which the running code starts.
+    fn first_instruction(&self) -> u32 {
+        self.state.visit.as_ref().map_or(0, |visit| visit.host.executable.image.sites.len() as u32)
     }
 
     /// That one, or within the library, the program's call of it.
     pub fn visible_instruction(&self) -> u32 {
-        self.state.visible(self.moment.instruction)
+        self.first_instruction() + self.state.visible(self.moment.instruction)
     }
 
     /// With every frame, object and word, however many, and no output.
@@ -75,11 +100,13 @@ impl Run<'_> {
 
     /// Makes the next snapshot point at another instruction, such as one that has just written a word.
     pub fn point_at(&mut self, instruction: u32) {
-        self.moment.instruction = instruction;
+        let own = instruction.checked_sub(self.first_instruction());
+        let own = own.filter(|&own| (own as usize) < self.state.executable.image.sites.len());
+        self.moment.instruction = own.unwrap_or(self.moment.instruction);
     }
 
     pub fn is_wanted_by(&self, watch: &Watch) -> bool {
-        let (executable, instruction) = (self.state.executable, self.instruction());
+        let (executable, instruction) = (self.state.executable, self.moment.instruction);
         let function = &executable.routine(instruction).name;
         watch.wants(self.event(), self.step(), function, executable.line(instruction))
     }
@@ -106,12 +133,15 @@ impl Run<'_> {
         let count = is_static.then(|| self.state.activations().count() as u32);
         let watched =
             self.state.core.assembly.iter().flat_map(|_| (1..=self.state.call_depth() + 1).rev());
-        watched.chain((0..).zip(self.state.activations()).map(
-            move |(inner, activation)| match count {
-                Some(count) => count - inner,
-                None => executable.stack_top().wrapping_sub(activation.entry(executable)),
-            },
-        ))
+        let callers = self.state.visit.iter().flat_map(|visit| {
+            let host = visit.host.executable;
+            visit.host.activations().map(|it| host.stack_top().wrapping_sub(it.entry(host)))
+        });
+        let own = (0..).zip(self.state.activations()).map(move |(inner, activation)| match count {
+            Some(count) => count - inner,
+            None => executable.stack_top().wrapping_sub(activation.entry(executable)),
+        });
+        watched.chain(own).chain(callers)
     }
 
     pub fn stack_words(&self) -> u32 {

@@ -17,7 +17,7 @@ use crate::fox::{Collection, Phase};
 use crate::run::Moment;
 use crate::state::State;
 pub(crate) use frames::frames;
-pub(crate) use objects::Heap;
+pub(crate) use objects::{Heap, heap_of_fates};
 
 pub(crate) use call::{arguments, result};
 
@@ -323,6 +323,7 @@ pub(crate) fn take(
         Some(_) => state.describe_assembly(moment, &mut snapshot),
         None => snapshot.why = why::why(state, moment, collection, &snapshot),
     }
+    state.show_host(&mut snapshot);
     snapshot
 }
 

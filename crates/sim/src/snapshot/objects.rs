@@ -21,10 +21,7 @@ pub(crate) struct Heap {
 
 pub(super) fn heap(state: &State, collection: Option<&Collection>, focus: Option<u32>) -> Heap {
     match collection.filter(|collection| !collection.is_over()) {
-        Some(collection) => {
-            let fates = present(&collection.fates);
-            window(state, fates.iter().copied(), focus)
-        }
+        Some(collection) => heap_of_fates(state, &collection.fates, focus),
         None => {
             let census = state.census();
             let fates =
@@ -32,6 +29,10 @@ pub(super) fn heap(state: &State, collection: Option<&Collection>, focus: Option
             window(state, fates, focus)
         }
     }
+}
+
+pub(crate) fn heap_of_fates(state: &State, fates: &[Fate], focus: Option<u32>) -> Heap {
+    window(state, present(fates).into_iter(), focus)
 }
 
 /// Where the objects are in mid-collection: some have moved, over garbage that is then no more.

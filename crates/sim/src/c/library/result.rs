@@ -4,7 +4,8 @@ use fox_frames::operation::Format;
 
 use super::{Call, Done, Function};
 
-pub const FUNCTIONS: &[(&str, Function)] = &[("__fox_returned", returned)];
+pub const FUNCTIONS: &[(&str, Function)] =
+    &[("__fox_returned", returned), ("__fox_trial", |call| Ok(call.state.settings.trial.into()))];
 
 /// A letter says what type the second argument has.
 fn returned(call: &mut Call) -> Done {

@@ -104,7 +104,12 @@ impl State<'_> {
         if !matches!(fault, Fault::StackOverflow) {
             diagnostic.notes.extend(self.picture(focus.as_ref()));
         }
-        (diagnostic, focus.map(|(address, _)| address))
+        let reached = match fault {
+            Fault::Access { at, .. } => Some(at.address),
+            Fault::Null { .. } => Some(0),
+            _ => None,
+        };
+        (self.in_collector(diagnostic, reached), focus.map(|(address, _)| address))
     }
 
     fn report_jump(&self, address: u32) -> Diagnostic {
@@ -131,7 +136,7 @@ impl State<'_> {
         Diagnostic::error(message, self.here()).kind(kind)
     }
 
-    fn here(&self) -> Span {
+    pub(crate) fn here(&self) -> Span {
         self.span_of(self.visible_position())
     }
 

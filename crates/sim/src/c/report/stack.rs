@@ -48,7 +48,7 @@ impl State<'_> {
     }
 
     /// Nothing, if only `main` is running.
-    pub(super) fn call_chain_in_words(&self) -> Option<String> {
+    pub(crate) fn call_chain_in_words(&self) -> Option<String> {
         let executable = self.executable;
         let mut calls = Vec::<(u32, usize)>::new();
         for activation in self.activations().filter(|each| !each.routine(executable).hidden) {

@@ -1,5 +1,6 @@
 //! The parts of a snapshot that depend on C's types.
 
+mod globals;
 mod values;
 
 use fox_frames::operation::Register;

@@ -171,7 +171,7 @@ impl<'a> State<'a> {
         Some(Slot { name, value, target, ..plain })
     }
 
-    fn show_scalar(&self, start: u32, scalar: &Scalar) -> String {
+    pub(super) fn show_scalar(&self, start: u32, scalar: &Scalar) -> String {
         let (address, described) = (start + scalar.offset, &self.tables().symbols[scalar.of_type]);
         let (first, width) = scalar.bits.unwrap_or((0, u8::BITS * described.size));
         let width = if let TypeKind::Float(format) = described.kind {

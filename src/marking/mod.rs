@@ -1,0 +1,137 @@
+//! `fox test cases.toml`: marks submissions against a teacher's cases.
+//!
+//! Each submission is compiled and run by a *worker*, a child process with limits on its time and
+//! memory, so not even one that defeats the compiler can stop the others. Marks depend only on the
+//! simulator's own limits, which count steps and bytes, and so are the same every time.
+
+mod cases;
+mod expect;
+mod grade_sheet;
+mod observe;
+mod program;
+mod results;
+mod submissions;
+mod supervise;
+mod worker;
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Mutex;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use rayon::prelude::*;
+
+use crate::cli::{TestFormat, TestOptions};
+use crate::{terminal, test_lists};
+use cases::Assignment;
+use results::Marked;
+use submissions::Submission;
+
+const HEADING: &str = "Marking, with a TOML file of cases";
+const USUAL_OUTPUT: &str = "marks";
+
+#[derive(Args)]
+pub struct MarkingOptions {
+    /// Mark each folder or file in this folder as one student's work
+    #[arg(long, value_name = "DIR", help_heading = HEADING)]
+    pub submissions: Option<PathBuf>,
+    /// Mark one folder or file [default: the folder of the cases]
+    #[arg(long, value_name = "PATH", conflicts_with = "submissions", help_heading = HEADING)]
+    pub submission: Option<PathBuf>,
+    /// The class, one name a line: whoever has handed in nothing gets 0
+    #[arg(long, value_name = "FILE", requires = "submissions", help_heading = HEADING)]
+    pub roster: Option<PathBuf>,
+    /// Where to write feedback, grades.csv, junit.xml and results.json [default: marks, for a class]
+    #[arg(short, long, value_name = "DIR", help_heading = HEADING)]
+    pub output: Option<PathBuf>,
+    /// Makes this process a worker, for this submission
+    #[arg(long, hide = true)]
+    worker: Option<PathBuf>,
+    /// The case that a worker starts with
+    #[arg(long, hide = true, default_value_t = 0)]
+    first_case: usize,
+}
+
+pub fn is_asked_for(options: &TestOptions) -> Result<bool> {
+    let has_cases = options.paths.iter().any(|path| fox_driver::has_extension(path, "toml"));
+    let MarkingOptions { submissions, submission, output, .. } = &options.marking;
+    ensure!(
+        !has_cases || options.paths.len() == 1,
+        "a file of cases is marked by itself: name no other, and give the students' work with `--submissions`"
+    );
+    ensure!(
+        has_cases || [submissions, submission, output].iter().all(|it| it.is_none()),
+        "`--submissions`, `--submission` and `-o` are for a file of cases, whose name ends in .toml"
+    );
+    Ok(has_cases)
+}
+
+pub fn mark(options: TestOptions) -> Result<ExitCode> {
+    let (started, marking) = (Instant::now(), &options.marking);
+    let assignment = Assignment::read(&options.paths[0], &options)?;
+    if let Some(submission) = &marking.worker {
+        return worker::work(&assignment, submission, &options).map(|()| ExitCode::SUCCESS);
+    }
+    let is_class = marking.submissions.is_some();
+    let output = marking.output.as_deref().or(is_class.then_some(Path::new(USUAL_OUTPUT)));
+    let submissions = match &marking.submissions {
+        Some(folder) => submissions::of_class(
+            folder,
+            marking.roster.as_deref(),
+            &[&options.paths[0], output.unwrap_or(folder)],
+        )?,
+        None => {
+            vec![Submission::single(marking.submission.as_deref().unwrap_or(&assignment.folder))?]
+        }
+    };
+    output.map(|folder| results::prepare(folder, marking)).transpose()?;
+
+    let (total, done) = (submissions.len(), Mutex::new(0));
+    let mark_one = |submission: Submission| {
+        let marked = supervise::mark(&assignment, submission, options.timeout);
+        if let (true, Ok(mut done)) = (is_class, done.lock()) {
+            *done += 1;
+            show_progress(*done, total);
+        }
+        marked
+    };
+    let class: Vec<Marked> =
+        submissions.into_par_iter().with_max_len(1).map(mark_one).collect::<Result<_>>()?;
+    if let Some(output) = output {
+        results::write(&assignment, &class, output, is_class)?;
+        terminal::complain(format_args!(
+            "the marks are in {}\n",
+            output.join(results::GRADE_SHEET).display()
+        ));
+    }
+    if options.stats {
+        terminal::complain(format_args!("all tests     {:.2?}\n", started.elapsed()));
+    }
+    let outcomes = results::outcomes(&assignment, &class);
+    terminal::print(match options.format {
+        TestFormat::Text => {
+            results::summary(&assignment, &class, is_class)
+                + &test_lists::report::last_line(&outcomes)
+        }
+        TestFormat::Json => test_lists::report::json(&outcomes)?,
+        TestFormat::Junit => test_lists::report::junit(&outcomes)?,
+    })?;
+    // A class has been marked well, however it did.
+    let has_passed = is_class || class[0].verdicts.iter().all(|it| it.reason.is_none());
+    Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// A terminal has one line that changes, and a log has a line for each tenth.
+fn show_progress(done: usize, total: usize) {
+    if io::stderr().is_terminal() {
+        terminal::complain(format_args!(
+            "\rmarked {done} of {total}{}",
+            if done == total { "\n" } else { "" }
+        ));
+    } else if done * 10 / total != (done - 1) * 10 / total {
+        terminal::complain(format_args!("marked {done} of {total}\n"));
+    }
+}

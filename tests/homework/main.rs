@@ -1,0 +1,6 @@
+//! A student's collector, and the marking of a class.
+
+mod collector;
+mod marking;
+#[path = "../support/mod.rs"]
+mod support;
