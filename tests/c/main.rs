@@ -14,7 +14,7 @@ mod stepping;
 
 use support::{Run, fox};
 
-const MACHINES: [&str; 1] = ["ia32"];
+const MACHINES: [&str; 3] = ["ia32", "sm213", "lc2200"];
 
 /// A command on a program that is given on standard input.
 fn on_source(command: &str, source: &str, arguments: &[&str]) -> Run {
