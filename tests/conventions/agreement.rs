@@ -129,9 +129,12 @@ fn faults_are_found_alike() {
         ),
     ];
     faults.into_par_iter().for_each(|(kind, source)| {
-        for (machine, mode) in
-            MACHINES.into_iter().flat_map(|it| [(it, "-O0"), (it, "-O1 --convention registers")])
-        {
+        for (machine, mode) in MACHINES.into_iter().flat_map(|it| {
+            [(it, "-O0"), (it, "-O1 --convention registers"), (it, "--convention static")]
+        }) {
+            if kind == "error[stack-overflow]" && mode.ends_with("static") {
+                continue;
+            }
             let ran = piped(
                 &format!("run --machine {machine} {mode}"),
                 &format!("#include <stdlib.h>\n{source}"),

@@ -46,6 +46,9 @@ impl Executable {
     pub fn new(image: Image, sources: Sources, layout: Layout) -> Executable {
         let code = Code::decode(image.machine, &image.code, image.code_start());
         let mut code = code.expect("a machine decodes what it has encoded");
+        // A run starts after the code that sets the stack pointer, where a null pointer may lead.
+        let boot = image.sites.iter().take_while(|site| site.position == Site::APART);
+        boot.for_each(|site| code.close(site.address));
         let line = |&site: &Site| sources.line(image.note(site).span);
         let lines: Vec<_> = image.sites.iter().map(line).collect();
         let starts: Vec<_> =

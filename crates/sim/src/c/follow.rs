@@ -11,6 +11,12 @@ use crate::state::State;
 impl State<'_> {
     pub(super) fn follow(&mut self, operation: &Operation<Place>) -> Result<(), Stopped> {
         let (stack, word) = (self.get(Register::StackPointer), self.c_target().word_size());
+        // On a small machine, no gap lies between the stack and the heap for a store to fail in.
+        if let Some(top) = self.executable.image.machine.memory
+            && (stack > top || self.in_ram(stack) < self.stack_floor())
+        {
+            return Err(self.stop(Fault::StackOverflow));
+        }
         if self.may_reenter_records() {
             self.follow_records(operation)?;
         }

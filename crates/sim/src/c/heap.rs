@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use fox_frames::operation::Register;
+use fox_frames::operation::{Register, Symbol};
 
 use super::cells::{Cell, Pointer};
 use super::fault::{Fault, Stopped};
@@ -154,8 +154,16 @@ impl State<'_> {
 
     /// For each tag, whether it is a block that the program can still reach.
     pub(super) fn reachable(&self) -> Vec<bool> {
-        let (c, data) = (self.c(), self.executable.image.data());
-        let mut roots: Vec<_> = self.pointees(data.start, data.len() as u32).collect();
+        let (c, image) = (self.c(), &self.executable.image);
+        // What the compiler adds to the data holds nothing alive, but for a running call's record.
+        let (mut data, own) = (image.data(), self.tables().symbols.data.len());
+        if own < image.program.data.len() {
+            data.end = image.address(Symbol::Data(own as u32));
+        }
+        let records = self.activations().take_while(|_| image.program.convention.is_static());
+        let places = records.map(|each| each.slots(self.executable)).chain([data]);
+        let mut roots: Vec<_> =
+            places.flat_map(|it| self.pointees(it.start, it.len() as u32)).collect();
         if self.activations().any(|each| !each.routine(self.executable).hidden) {
             let (low, end) = (
                 self.stack_low().max(self.in_machine(self.ram.stack_start)),

@@ -87,6 +87,11 @@ impl Code {
         self.entries.len() - 1
     }
 
+    /// Makes a jump through a register leave the code, if it goes to this address.
+    pub fn close(&mut self, address: u32) {
+        self.entry_by_address[(address - self.start) as usize] = NO_ENTRY;
+    }
+
     pub fn mark(&mut self, instruction: u32, marks: u16) {
         let first = self.first_entry(instruction);
         self.entries[first].marks = marks;
