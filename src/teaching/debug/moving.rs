@@ -85,8 +85,19 @@ impl<'a> Debugger<'a> {
     }
 
     fn go_by(&mut self, stride: Stride, direction: Direction) -> Arrival {
-        self.session.head_by(stride, direction);
-        travel(&mut self.session)
+        let from = self.session.position().step;
+        let is_by_instruction = matches!(stride, Stride::Instruction | Stride::InstructionOver);
+        loop {
+            self.session.head_by(stride, direction);
+            let arrival = travel(&mut self.session);
+            // A step has several moments, and `stepi` must run or undo an instruction.
+            if arrival != Arrival::Goal
+                || !is_by_instruction
+                || self.session.position().step != from
+            {
+                return arrival;
+            }
+        }
     }
 
     fn go(&mut self) -> String {
