@@ -57,7 +57,7 @@ const LESSONS = {
   "Why recursion needs a stack": {
     at: /pyramid was called with layers = 1/,
     picture: [/return address += pyramid/],
-    report: /cannot get back to main/,
+    report: /cannot get back to `main`/,
   },
   "A dangling pointer": {
     at: FAILED,
