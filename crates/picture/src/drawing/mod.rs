@@ -132,6 +132,8 @@ impl Picture<'_> {
         room.include(snapshot);
         room.include_printed(self.printed);
         room.registers *= usize::from(options.registers);
+        // A fault's causes go with its sentence.
+        room.causes *= usize::from(options.heading);
         let mut body = margins::body(&room, options);
         let tree = Tree::of(self.calls);
         let plan = Plan::new(&room, options, (self.file, &tree), (body.width, body.height));

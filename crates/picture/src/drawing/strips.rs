@@ -45,7 +45,7 @@ impl Drawing<'_> {
     }
 
     fn causes(&self, scene: &mut Scene, area: Area) {
-        if self.snapshot.causes.is_empty() {
+        if self.room.causes == 0 || self.snapshot.causes.is_empty() {
             return;
         }
         let panel = Area { y: area.y + PADDING, height: area.height - PADDING, ..area };
