@@ -131,7 +131,7 @@ int main(void) {
     second = NULL;
 }";
     let say = format!("{MACRO}int main(void) {{\n    SAY((\"%d\", EOF));\n}}");
-    let cases: [(&str, &str, &[&str]); 11] = [
+    let cases: [(&str, &str, &[&str]); 12] = [
         ("asm", &say, &["-E"]),
         ("asm", &say, &[]),
         ("trace", &say, &["--at", "line"]),
@@ -142,6 +142,11 @@ int main(void) {
         ("check", "_Complex double z; void f(void) { __asm__(\"nop\"); }", &[]),
         ("run", "int prinft(const char *, ...); int main(void) { prinft(\"\"); }", &[]),
         ("run", "#include <assert.h>\nint main(int argc, char **argv) { assert(argc > 1); }", &[]),
+        (
+            "run",
+            "int main(void) {\n    double d = 1;\n}\nlong long n(void) { return 1; }",
+            &["--machine", "sm213"],
+        ),
         ("trace", TYPES, &["--at", "return", "--unfold"]),
     ];
     let transcript = cases.map(|(command, source, options)| {

@@ -40,7 +40,7 @@ fn check(kind: &str) {
         for (machine, level) in
             MACHINES.into_iter().flat_map(|machine| [(machine, "-O0"), (machine, "-O1")])
         {
-            let options = ["--machine", machine, level];
+            let options = ["--machine", machine, level, "--max-steps=20000000"];
             let (faulty, twin) =
                 (on_source("run", &wrong, &options), on_source("run", &right, &options));
             let findings: Vec<_> =

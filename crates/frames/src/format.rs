@@ -10,6 +10,7 @@ const EXTENDED_BIAS: i32 = 16383;
 const DOUBLE_BIAS: i32 = 1023;
 
 impl Format {
+    #[inline]
     pub fn bytes(self) -> u32 {
         match self {
             Format::Single | Format::Integer32 => 4,

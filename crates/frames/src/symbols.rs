@@ -166,6 +166,7 @@ impl Target {
     pub const IA32: Target = Target { big_endian: false, word_addressed: false, wide: true };
 
     /// How many addresses a word takes.
+    #[inline]
     pub fn word_size(self) -> u32 {
         if self.word_addressed { 1 } else { 4 }
     }

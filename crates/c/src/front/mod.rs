@@ -2,6 +2,7 @@
 
 mod data;
 mod expression;
+mod function;
 mod place;
 mod preprocess;
 mod spans;

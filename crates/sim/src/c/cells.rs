@@ -6,8 +6,8 @@ use crate::cpu::extend;
 
 /// While any bit is unset, `tag` is the *origin*: the position in the plan that left it so.
 /// Otherwise it is the object that the word points into, or 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(align(8))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(8))]
 pub struct Cell {
     pub unset: u32,
     pub tag: u32,

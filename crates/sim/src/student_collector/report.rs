@@ -52,7 +52,7 @@ impl State<'_> {
             self.running_stage().name()
         );
         let mut report = Diagnostic::error(message, self.here()).label("it had got to here");
-        report.notes.extend(self.call_chain_in_words());
+        report.notes.extend(self.call_chain_in_words("the calls that led here:"));
         let help = "does each loop advance on every path?";
         let report = self.with_cycle(report.help(help));
         self.end_with(report.note(self.visit().occasion()).kind(KIND), None);
@@ -64,7 +64,7 @@ impl State<'_> {
         let message =
             format!("`{}` ends the program, when it should return", self.running_stage().name());
         let mut report = Diagnostic::error(message, self.here());
-        report.notes.extend(self.call_chain_in_words());
+        report.notes.extend(self.call_chain_in_words("the calls that led here:"));
         self.end_with(report.note(self.visit().occasion()).kind(KIND), None);
     }
 

@@ -8,6 +8,7 @@
 struct mixed { char c; double d; long long n : 40; } mixed = {'m', -2.5, -5000000000};
 
 static long long factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
+static double old_style(c, f) char c; float f; { return c + f; }
 static float half(float x) { return x / 2; }
 
 static double mean(int count, ...) {
@@ -41,6 +42,8 @@ int main(void) {
     printf("%d %u %lld %.0f %.0f\n", (int) mixed.d, (unsigned) (4e9 + zero), (long long) (zero - 1e15), (double) all, (float) 16777217);
     printf("[%8.2f|%-8.1e|%g|%g|%g|%#g|%G|%+.0f|%05.1f|%f]\n", 3.14159, 31415.9, 1e5, 1e6, 0.0001, 2.0, 1e-10, 2.5, -0.04, 1 / zero);
     printf("%.6f %.6f %g %g %g\n", sqrt(2 + zero), pow(third, 2) + sin(third), floor(mixed.d), fmod(7.5, 2), fabs(mixed.d));
+
+    printf("%g\n", old_style(257, 2.5));
 
     char *end;
     double read = strtod("1.5e3e", &end);

@@ -1,4 +1,7 @@
 //! The moves. One that fails has changed nothing but the word in hand.
+//!
+//! No closure captures the machine, and no reference to a field is chosen at run time: either would
+//! keep all its fields in the host's memory.
 
 use fox_frames::operation::{FloatOperator, Format};
 use fox_frames::symbols::{Mark, TypeId};
@@ -10,11 +13,12 @@ use crate::c::cells::{Cell, difference_tag, sum_tag};
 use crate::c::objects::{Kind, Object, Objects};
 use crate::c::plan::{Action, Position};
 use crate::c::{Checker, Tables};
-use crate::cpu::{Flags, FloatStack, Registers, WORD_BYTES};
+use crate::cpu::{Flags, FloatStack, WORD_BYTES};
 use crate::state::State;
 
 pub struct Machine<'m> {
-    pub fused: &'m Fused,
+    pub(super) ops: &'m [Op],
+    fused: &'m Fused,
     tables: &'m Tables,
     pub next: usize,
     /// The steps that may yet be taken, less those that have been paid for.
@@ -22,9 +26,8 @@ pub struct Machine<'m> {
     marks: u16,
     /// The word in hand, which carries an operand or an address from one move to the next.
     word: u32,
-    cell: Cell,
-    registers: &'m mut Registers,
-    cells: &'m mut [Cell; Reg::COUNT],
+    cell: Packed,
+    registers: &'m mut RegisterFile,
     stack: Segment<'m>,
     low: Segment<'m>,
     objects: &'m mut Objects,
@@ -33,20 +36,79 @@ pub struct Machine<'m> {
     flags: &'m mut Flags,
 }
 
+/// A cell as one word of the host's. To store it in halves and load it whole would stall.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+struct Packed(u64);
+
+/// IA-32's eight registers, and room for the one that is always 0.
+#[derive(Default)]
+pub struct RegisterFile {
+    words: [u32; SLOTS],
+    cells: [Packed; SLOTS],
+}
+
+const REGISTERS: u8 = 8;
+const SLOTS: usize = 16;
+
+impl Packed {
+    const SET: Packed = Packed(0);
+
+    #[inline(always)]
+    fn new(unset: u32, tag: u32) -> Packed {
+        let (low, high) = if cfg!(target_endian = "little") { (unset, tag) } else { (tag, unset) };
+        Packed(u64::from(high) << u32::BITS | u64::from(low))
+    }
+
+    #[inline(always)]
+    fn open(self) -> Cell {
+        let (low, high) = (self.0 as u32, (self.0 >> u32::BITS) as u32);
+        let (unset, tag) = if cfg!(target_endian = "little") { (low, high) } else { (high, low) };
+        Cell { unset, tag }
+    }
+}
+
+impl RegisterFile {
+    #[inline(always)]
+    pub(super) fn of(state: &State) -> RegisterFile {
+        let (mut file, cells) =
+            (RegisterFile::default(), bytemuck::cast_slice(&state.c().registers));
+        for number in 0..REGISTERS {
+            file.words[slot(number)] = state.core.processor.registers[Reg(number)];
+            file.cells[slot(number)] = cells[slot(number)];
+        }
+        file
+    }
+
+    #[inline(always)]
+    pub(super) fn put_back(&self, state: &mut State) {
+        for number in 0..REGISTERS {
+            state.core.processor.registers[Reg(number)] = self.words[slot(number)];
+            bytemuck::cast_slice_mut(&mut state.c_mut().registers)[slot(number)] =
+                self.cells[slot(number)];
+        }
+    }
+}
+
+#[inline(always)]
+fn slot(register: u8) -> usize {
+    usize::from(register) % SLOTS
+}
+
 /// A word of memory, and its cell.
-type Word<'m> = (&'m mut [u8; 4], &'m mut Cell);
+type Word<'m> = (&'m mut [u8; 4], &'m mut Packed);
 
 struct Segment<'m> {
     start: u32,
     words: &'m mut [[u8; 4]],
-    cells: &'m mut [Cell],
+    cells: &'m mut [Packed],
 }
 
 impl<'m> Segment<'m> {
     #[inline(always)]
     fn new(start: u32, bytes: &'m mut [u8], cells: &'m mut [Cell]) -> Segment<'m> {
         // With lengths that are plainly equal, one check of the bounds serves for both.
-        let words = bytes.as_chunks_mut().0;
+        let (words, cells) = (bytes.as_chunks_mut().0, bytemuck::cast_slice_mut(cells));
         let count = words.len().min(cells.len());
         Segment { start, words: &mut words[..count], cells: &mut cells[..count] }
     }
@@ -55,6 +117,12 @@ impl<'m> Segment<'m> {
     #[inline(always)]
     fn position(&self, address: u32) -> usize {
         address.wrapping_sub(self.start).rotate_right(2) as usize
+    }
+
+    #[inline(always)]
+    fn run(&mut self, address: u32, count: usize) -> Option<(&mut [[u8; 4]], &mut [Packed])> {
+        let first = self.position(address);
+        Some((self.words.get_mut(first..first + count)?, self.cells.get_mut(first..first + count)?))
     }
 
     #[inline(always)]
@@ -81,12 +149,12 @@ macro_rules! moves {
 }
 
 moves! {
-    fn constant(m, op) { (m.word, m.cell) = (op.x, Cell::pointing(op.y)) }
+    fn constant(m, op) { (m.word, m.cell) = (op.x, Packed::new(0, op.y)) }
     fn register(m, op) { (m.word, m.cell) = m.get(op.a) }
-    fn slot(m, op) { (m.word, m.cell) = read(m.stack.at(m.registers[Reg(op.a)].wrapping_add(op.x))?) }
+    fn slot(m, op) { (m.word, m.cell) = read(m.stack.at(m.registers.words[slot(op.a)].wrapping_add(op.x))?) }
     fn pop(m, op) {
-        (m.word, m.cell) = read(m.stack.at(m.registers[Reg(op.a)])?);
-        m.registers[Reg(op.a)] += WORD_BYTES;
+        (m.word, m.cell) = read(m.stack.at(m.registers.words[slot(op.a)])?);
+        m.registers.words[slot(op.a)] += WORD_BYTES;
     }
     /// `a + b * c + x`.
     fn locate(m, op) { m.address(op)? }
@@ -102,9 +170,9 @@ moves! {
     fn extend(m, op) {
         let shifted = m.number_in_hand()?.wrapping_shl(op.b.into());
         let signed = (shifted as i32).wrapping_shr(op.b.into()) as u32;
-        m.set(op.a, if op.c != 0 { signed } else { shifted.wrapping_shr(op.b.into()) }, Cell::SET);
+        m.set(op.a, if op.c != 0 { signed } else { shifted.wrapping_shr(op.b.into()) }, Packed::SET);
     }
-    fn store_slot(m, op) { write(m.stack.at(m.registers[Reg(op.a)].wrapping_add(op.x))?, (m.word, m.cell)) }
+    fn store_slot(m, op) { write(m.stack.at(m.registers.words[slot(op.a)].wrapping_add(op.x))?, (m.word, m.cell)) }
     fn store_word(m, op) {
         let value = m.get(op.a);
         write(m.memory(m.word)?, value);
@@ -122,18 +190,18 @@ moves! {
     fn shift_left(m, op) { m.compute(op.a, u32::wrapping_shl, no_tag)? }
     fn shift_right(m, op) { m.compute(op.a, u32::wrapping_shr, no_tag)? }
     fn shift_right_signed(m, op) { m.compute(op.a, |left, by| (left as i32).wrapping_shr(by) as u32, no_tag)? }
-    fn negate(m, op) { m.set(op.a, m.number_in(op.a)?.wrapping_neg(), Cell::SET) }
-    fn invert(m, op) { m.set(op.a, !m.number_in(op.a)?, Cell::SET) }
+    fn negate(m, op) { m.set(op.a, m.number_in(op.a)?.wrapping_neg(), Packed::SET) }
+    fn invert(m, op) { m.set(op.a, !m.number_in(op.a)?, Packed::SET) }
     /// `a` by `b`, with the remainder to `c`.
     fn divide(m, op) {
         let (left, right) = (m.number_in(op.a)? as i32, m.number_in(op.b)? as i32);
-        m.set(op.a, left.checked_div(right)? as u32, Cell::SET);
-        m.set(op.c, (left % right) as u32, Cell::SET);
+        m.set(op.a, left.checked_div(right)? as u32, Packed::SET);
+        m.set(op.c, (left % right) as u32, Packed::SET);
     }
     fn divide_unsigned(m, op) {
         let (left, right) = (m.number_in(op.a)?, m.number_in(op.b)?);
-        m.set(op.a, left.checked_div(right)?, Cell::SET);
-        m.set(op.c, left % right, Cell::SET);
+        m.set(op.a, left.checked_div(right)?, Packed::SET);
+        m.set(op.c, left % right, Packed::SET);
     }
     fn add_low(m, op) {
         let carry = m.number_in(op.a)?.overflowing_add(m.word).1;
@@ -147,25 +215,25 @@ moves! {
     }
     /// `b` has the low word.
     fn add_high(m, op) {
-        let carry = m.number_in(op.b).map(|_| m.flags.carry.into())?;
+        let carry = m.number_in(op.b).and(Some(m.flags.carry.into()))?;
         m.compute(op.a, |left, right| left.wrapping_add(right).wrapping_add(carry), no_tag)?;
     }
     fn subtract_high(m, op) {
-        let borrow = m.number_in(op.b).map(|_| m.flags.carry.into())?;
+        let borrow = m.number_in(op.b).and(Some(m.flags.carry.into()))?;
         m.compute(op.a, |left, right| left.wrapping_sub(right).wrapping_sub(borrow), no_tag)?;
     }
 
     fn float_push(m, op) {
         let format = *FORMATS.get(usize::from(op.a))?;
         let (words, cells) = m.float_words(format)?;
-        let number = cells.iter().all(|cell| cell.unset == 0).then(|| format.read(words.as_flattened()))?;
+        let number = cells.iter().all(|cell| cell.open().unset == 0).then(|| format.read(words.as_flattened()))?;
         m.floats.push(number);
     }
     fn float_pop(m, op) {
         let (format, number) = (*FORMATS.get(usize::from(op.a))?, m.floats.top());
         let (words, cells) = m.float_words(format)?;
         format.write(number, words.as_flattened_mut());
-        cells.iter_mut().for_each(|cell| *cell = Cell::SET);
+        (cells[0], cells[cells.len() - 1]) = (Packed::SET, Packed::SET);
         m.floats.rearrange(FloatOp::Pop, m.flags);
     }
     fn float_compute(m, op) {
@@ -178,14 +246,14 @@ moves! {
     fn index(m, op) { (m.number_in(op.a)? < op.x).then_some(())? }
     fn divisor(m, op) { (m.number_in(op.a)? != 0).then_some(())? }
     fn unset_slots(m, op) {
-        let (first, origin) = (m.stack.position(m.registers[Reg(op.a)].wrapping_add(op.x)), m.position());
-        let unset = Cell { unset: u32::MAX, tag: origin };
+        let (first, origin) = (m.stack.position(m.registers.words[slot(op.a)].wrapping_add(op.x)), m.position());
+        let unset = Packed::new(u32::MAX, origin);
         match op.y {
             1 => *m.stack.cells.get_mut(first)? = unset,
             words => m.stack.cells.get_mut(first..first + words as usize)?.fill(unset),
         }
     }
-    fn unset_register(m, op) { m.set(op.a, m.registers[Reg(op.a)], Cell { unset: u32::MAX, tag: m.position() }) }
+    fn unset_register(m, op) { m.set(op.a, m.registers.words[slot(op.a)], Packed::new(u32::MAX, m.position())) }
     fn enter(m, op) { m.objects.enter(op.x) }
     fn leave(m, op) { m.objects.leave(op.x, m.position()) }
     fn dies(m, op) { m.objects.replace(op.x, 0, m.position()) }
@@ -196,36 +264,40 @@ moves! {
             0 => add_variable(m.objects, m.tables, m.word, m.position())?,
             known => known,
         };
-        m.set(op.a, address, Cell::pointing(tag));
+        m.set(op.a, address, Packed::new(0, tag));
     }
     fn passes(m, op) { *m.passed = Some(op.x) }
-    fn number(m, op) { m.set(op.a, m.number_in(op.a)?, Cell::SET) }
+    fn number(m, op) { m.set(op.a, m.number_in(op.a)?, Packed::SET) }
     fn cast(m, op) {
         let (address, cell) = m.get(op.a);
-        (cell.tag == 0 || m.objects[cell.object()].reaches(address)).then_some(())?;
+        (cell.open().tag == 0 || m.objects[cell.open().object()].reaches(address)).then_some(())?;
     }
     fn holds(m, op) {
-        let tag = m.get(op.a).1.object();
+        let tag = m.get(op.a).1.open().object();
         m.objects[tag].holds.get_or_insert(TypeId(op.x));
     }
 }
 
 impl<'m> Machine<'m> {
     #[inline(always)]
-    pub(super) fn new(state: &'m mut State, left: i64, marks: u16) -> Machine<'m> {
+    pub(super) fn new(
+        state: &'m mut State,
+        registers: &'m mut RegisterFile,
+        left: i64,
+        marks: u16,
+    ) -> Machine<'m> {
         let (tables, State { ram, core, .. }) = (state.tables(), state);
-        let Checker { registers: cells, objects, passed, .. } =
-            &mut **core.c.as_mut().expect("the program is C");
+        let Checker { objects, passed, .. } = &mut **core.c.as_mut().expect("the program is C");
         Machine {
+            ops: &tables.fused.ops,
             fused: &tables.fused,
             tables,
             next: 0,
             left,
             marks,
             word: 0,
-            cell: Cell::SET,
-            registers: &mut core.processor.registers,
-            cells,
+            cell: Packed::SET,
+            registers,
             stack: Segment::new(ram.stack_start, &mut ram.stack, &mut ram.stack_cells),
             low: Segment::new(ram.low_start, &mut ram.low, &mut ram.low_cells),
             objects,
@@ -238,7 +310,7 @@ impl<'m> Machine<'m> {
     /// Pays for the instructions up to the next jump. Fails, having arrived, if they may not run.
     #[inline(always)]
     pub(super) fn go_to(&mut self, target: u32) -> Option<()> {
-        let op = &self.fused.ops[target as usize];
+        let op = &self.ops[target as usize];
         (self.next, self.left) = (target as usize, self.left - i64::from(op.steps));
         (self.left >= 0 && op.events & self.marks == 0).then_some(())
     }
@@ -276,32 +348,32 @@ impl<'m> Machine<'m> {
     #[inline(always)]
     fn go_to_if(&mut self, is_taken: bool, target: u32) -> Option<()> {
         if is_taken {
-            self.go_to(target)
-        } else {
-            self.go_to(std::hint::black_box(self.next as u32 + 1))
+            std::hint::black_box(());
+            return self.go_to(target);
         }
+        self.go_to(self.next as u32 + 1)
     }
 
     /// `y` is the return address.
     #[inline(always)]
     pub(super) fn call(&mut self, op: &Op) -> Option<()> {
-        self.push_word(op.a, op.y, Cell::SET)?;
+        self.push_word(op.a, op.y, Packed::SET)?;
         self.go_to(op.x)
     }
 
     #[inline(always)]
     pub(super) fn call_to(&mut self, op: &Op) -> Option<()> {
         let target = self.arrival(self.number_in(op.b)?)?;
-        self.push_word(op.a, op.y, Cell::SET)?;
+        self.push_word(op.a, op.y, Packed::SET)?;
         self.go_to(target)
     }
 
     /// Returns, and pops `x` bytes in all.
     #[inline(always)]
     pub(super) fn back(&mut self, op: &Op) -> Option<()> {
-        let address = read(self.stack.at(self.registers[Reg(op.a)])?).0;
+        let address = read(self.stack.at(self.registers.words[slot(op.a)])?).0;
         let target = self.arrival(address)?;
-        self.registers[Reg(op.a)] += op.x;
+        self.registers.words[slot(op.a)] += op.x;
         self.go_to(target)
     }
 
@@ -320,25 +392,24 @@ impl<'m> Machine<'m> {
     }
 
     #[inline(always)]
-    fn get(&self, register: u8) -> (u32, Cell) {
-        (self.registers[Reg(register)], self.cells[usize::from(register) % Reg::COUNT])
+    fn get(&self, register: u8) -> (u32, Packed) {
+        (self.registers.words[slot(register)], self.registers.cells[slot(register)])
     }
 
     #[inline(always)]
-    fn set(&mut self, register: u8, word: u32, cell: Cell) {
-        (self.registers[Reg(register)], self.cells[usize::from(register) % Reg::COUNT]) =
-            (word, cell);
+    fn set(&mut self, register: u8, word: u32, cell: Packed) {
+        (self.registers.words[slot(register)], self.registers.cells[slot(register)]) = (word, cell);
     }
 
     #[inline(always)]
     fn number_in(&self, register: u8) -> Option<u32> {
         let (word, cell) = self.get(register);
-        (cell.unset == 0).then_some(word)
+        (cell.open().unset == 0).then_some(word)
     }
 
     #[inline(always)]
     fn number_in_hand(&self) -> Option<u32> {
-        (self.cell.unset == 0).then_some(self.word)
+        (self.cell.open().unset == 0).then_some(self.word)
     }
 
     #[inline(always)]
@@ -349,9 +420,13 @@ impl<'m> Machine<'m> {
         tag: impl Fn(u32, u32) -> u32,
     ) -> Option<()> {
         let (left, cell) = self.get(to);
-        (cell.unset | self.cell.unset == 0).then(|| {
-            self.set(to, word(left, self.word), Cell::pointing(tag(cell.tag, self.cell.tag)))
-        })
+        (cell.open().unset | self.cell.open().unset == 0).then_some(())?;
+        self.set(
+            to,
+            word(left, self.word),
+            Packed::new(0, tag(cell.open().tag, self.cell.open().tag)),
+        );
+        Some(())
     }
 
     #[inline(always)]
@@ -359,13 +434,13 @@ impl<'m> Machine<'m> {
         let ((base, cell), (index, other)) = (self.get(op.a), self.get(op.b));
         (self.word, self.cell) =
             (base.wrapping_add(index.wrapping_mul(op.c.into())).wrapping_add(op.x), cell);
-        (cell.unset | other.unset == 0).then_some(())
+        (cell.open().unset | other.open().unset == 0).then_some(())
     }
 
     #[inline(always)]
     fn allowed(&mut self, op: &Op, writes: bool) -> Option<()> {
         self.address(op)?;
-        (op.y <= self.objects[self.cell.tag].room(self.word, writes)).then_some(())
+        (op.y <= self.objects[self.cell.open().tag].room(self.word, writes)).then_some(())
     }
 
     #[inline(always)]
@@ -374,10 +449,10 @@ impl<'m> Machine<'m> {
     }
 
     #[inline(always)]
-    fn push_word(&mut self, stack: u8, word: u32, cell: Cell) -> Option<()> {
-        let top = self.registers[Reg(stack)].wrapping_sub(WORD_BYTES);
+    fn push_word(&mut self, stack: u8, word: u32, cell: Packed) -> Option<()> {
+        let top = self.registers.words[slot(stack)].wrapping_sub(WORD_BYTES);
         write(self.stack.at(top)?, (word, cell));
-        self.registers[Reg(stack)] = top;
+        self.registers.words[slot(stack)] = top;
         Some(())
     }
 
@@ -393,8 +468,7 @@ impl<'m> Machine<'m> {
     fn read_narrow(&mut self, bits: u32) -> Option<()> {
         let (place, shift, mask) = self.lane(bits)?;
         let (word, cell) = read(place);
-        (self.word, self.cell) =
-            ((word & mask) >> shift, Cell { unset: cell.unset & mask, tag: 0 });
+        (self.word, self.cell) = ((word & mask) >> shift, Packed::new(cell.open().unset & mask, 0));
         Some(())
     }
 
@@ -403,16 +477,19 @@ impl<'m> Machine<'m> {
         let number = self.number_in(from)?;
         let ((word, cell), shift, mask) = self.lane(bits)?;
         *word = (u32::from_le_bytes(*word) & !mask | number << shift & mask).to_le_bytes();
-        *cell = Cell::of(cell.unset & !mask, cell.tag);
+        let Cell { unset, tag } = Cell::of(cell.open().unset & !mask, cell.open().tag);
+        *cell = Packed::new(unset, tag);
         Some(())
     }
 
     #[inline(always)]
-    fn float_words(&mut self, format: Format) -> Option<(&mut [[u8; 4]], &mut [Cell])> {
-        let segment = if self.word >= self.stack.start { &mut self.stack } else { &mut self.low };
-        let first = segment.position(self.word);
-        let words = first..first + format.bytes() as usize / 4;
-        Some((segment.words.get_mut(words.clone())?, segment.cells.get_mut(words)?))
+    fn float_words(&mut self, format: Format) -> Option<(&mut [[u8; 4]], &mut [Packed])> {
+        let count = format.bytes() as usize / 4;
+        if self.word >= self.stack.start {
+            self.stack.run(self.word, count)
+        } else {
+            self.low.run(self.word, count)
+        }
     }
 }
 
@@ -433,12 +510,12 @@ fn add_variable(objects: &mut Objects, tables: &Tables, slot: u32, at: Position)
 }
 
 #[inline(always)]
-fn read((word, cell): Word<'_>) -> (u32, Cell) {
+fn read((word, cell): Word<'_>) -> (u32, Packed) {
     (u32::from_le_bytes(*word), *cell)
 }
 
 #[inline(always)]
-fn write(place: Word<'_>, (word, cell): (u32, Cell)) {
+fn write(place: Word<'_>, (word, cell): (u32, Packed)) {
     (*place.0, *place.1) = (word.to_le_bytes(), cell);
 }
 

@@ -8,7 +8,8 @@ use fox_frames::routine::Place;
 use fox_frames::symbols::Mark;
 use fox_machines::micro::{self, FloatOp, Reg};
 
-use super::{FUSIONS, Fused, Fusion, LONGEST_FUSION, NONE, Op};
+use super::fusions::{FUSIONS, Fusion, Part};
+use super::{Fused, LONGEST_FUSION, NONE, Op};
 use crate::Executable;
 use crate::c::Tables;
 use crate::c::plan::{Action, Item, Position};
@@ -91,8 +92,7 @@ impl Fused {
     fn fuse(&mut self) {
         for first in 0..self.ops.len() {
             let ops = &self.ops[first..];
-            let fits =
-                |parts: &[Fusion]| parts.iter().zip(ops).all(|(&part, op)| part == op.fusion);
+            let fits = |parts: &[Part]| parts.iter().zip(ops).all(|(part, op)| part.fits(op));
             if let Some(&(fusion, _)) =
                 FUSIONS.iter().filter(|(_, parts)| fits(parts)).max_by_key(|(_, parts)| parts.len())
             {

@@ -121,6 +121,26 @@ impl Call<'_, '_> {
             .ok_or_else(|| self.state.stop(Fault::NoMemory(address)).into())
     }
 
+    /// The first few bytes from a pointer on, as far as they are set and lie in order in the host's
+    /// memory. Most strings end within them, and so need no check for each byte.
+    pub fn plain_bytes(&self, start: Pointer, limit: u32) -> &[u8] {
+        const MOST: u32 = 32;
+        let (ram, mut count) = (&self.state.ram, 0);
+        let limit = if self.state.c_target().wide { limit.min(MOST) } else { 0 };
+        while count < limit
+            && let Some(cell) = ram.cell(start.plus(count).address)
+        {
+            let first = start.plus(count).address % 4;
+            let set =
+                ((cell.unset >> (u8::BITS * first)).trailing_zeros() / u8::BITS).min(4 - first);
+            count += set;
+            if first + set < 4 {
+                break;
+            }
+        }
+        ram.bytes_at(start.address, count.min(limit)).unwrap_or_default()
+    }
+
     /// Visits bytes that must be set, until `visit` declines one or there have been `limit`.
     /// Yields how many it accepted.
     pub fn scan(
@@ -130,7 +150,11 @@ impl Call<'_, '_> {
         mut visit: impl FnMut(u8) -> bool,
     ) -> Done<u32> {
         let room = self.state.room(start);
-        for position in 0..limit {
+        let plain = self.plain_bytes(start, limit.min(room));
+        if let Some(position) = plain.iter().position(|&byte| !visit(byte)) {
+            return Ok(position as u32);
+        }
+        for position in plain.len() as u32..limit {
             if position == room {
                 self.check(start, position + 1, false)?;
             }

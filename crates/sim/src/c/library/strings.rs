@@ -93,6 +93,12 @@ fn append(call: &mut Call, is_limited: bool) -> Done {
 /// Reads no further than the first difference.
 fn compare(call: &mut Call, is_limited: bool, fold: fn(&u8) -> u8) -> Done {
     let (left, right, limit) = (call.pointer()?, call.pointer()?, limit(call, is_limited)?);
+    let plain = |start| call.plain_bytes(start, limit.min(call.state.room(start)));
+    let mut pairs =
+        plain(left).iter().zip(plain(right)).map(|(first, second)| (fold(first), fold(second)));
+    if let Some((first, second)) = pairs.find(|&(first, second)| first != second || first == 0) {
+        return Ok((first.cmp(&second) as i32).into());
+    }
     for offset in 0..limit {
         let (first, second) =
             (fold(&byte_at(call, left.plus(offset))?), fold(&byte_at(call, right.plus(offset))?));

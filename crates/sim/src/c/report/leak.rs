@@ -9,6 +9,8 @@ use crate::c::replay::{Cause, Loss};
 use crate::state::State;
 
 const MOST_REPORTS: usize = 10;
+/// The calls that allocated a block are looked for only this far into a run.
+const MOST_REPLAYED_STEPS: u64 = 1 << 24;
 
 /// The leaked blocks that one place allocated, and to which no other leaked block points.
 struct Leak {
@@ -35,6 +37,15 @@ impl State<'_> {
         let losses = self.trace_leaks(&leaks.iter().map(|leak| leak.first).collect::<Vec<_>>());
         let mut reports: Vec<_> =
             leaks.iter().map(|leak| self.report_leak(leak, losses.get(&leak.first))).collect();
+        let born = leaks.iter().map(|leak| self.c().objects[leak.first].born);
+        let mut past = None;
+        for (report, step) in
+            reports.iter_mut().zip(born).filter(|&(_, step)| step < MOST_REPLAYED_STEPS)
+        {
+            let past = past.get_or_insert_with(|| self.again());
+            past.replay(step, None);
+            report.notes.extend(past.call_chain_in_words("the calls that allocated it:"));
+        }
         if let Some(last) = reports.last_mut().filter(|_| !unreported.is_empty()) {
             let size = self.amount(unreported.iter().map(|leak| leak.all.1).sum::<u64>());
             last.notes.push(format!(

@@ -100,7 +100,7 @@ impl State<'_> {
                 .into()
             }
         };
-        diagnostic.notes.extend(self.call_chain_in_words());
+        diagnostic.notes.extend(self.call_chain_in_words("the calls that led here:"));
         if !matches!(fault, Fault::StackOverflow) {
             diagnostic.notes.extend(self.picture(focus.as_ref()));
         }

@@ -48,7 +48,7 @@ impl State<'_> {
     }
 
     /// Nothing, if only `main` is running.
-    pub(crate) fn call_chain_in_words(&self) -> Option<String> {
+    pub(crate) fn call_chain_in_words(&self, heading: &str) -> Option<String> {
         let executable = self.executable;
         let mut calls = Vec::<(u32, usize)>::new();
         for activation in self.activations().filter(|each| !each.routine(executable).hidden) {
@@ -57,7 +57,7 @@ impl State<'_> {
                 _ => calls.push((activation.instruction, 1)),
             }
         }
-        let mut lines = vec!["the calls that led here:".to_owned()];
+        let mut lines = vec![heading.to_owned()];
         for (position, &(instruction, times)) in calls.iter().enumerate() {
             let span = if position == 0 { self.here() } else { executable.note(instruction).span };
             if position < INNER_CALLS || position + OUTER_CALLS >= calls.len() {
