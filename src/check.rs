@@ -7,7 +7,7 @@ use anyhow::Result;
 use fox_source::{Diagnostic, Sources};
 use serde::Serialize;
 
-use crate::cli::{CheckOptions, Format, Language, SourceOptions};
+use crate::cli::{CheckOptions, Format, SourceOptions};
 use crate::teaching::{self, CodeOptions};
 use crate::{files, front_end, terminal};
 
@@ -49,7 +49,7 @@ pub fn check(options: CheckOptions) -> Result<ExitCode> {
 /// Each file stands alone, so a C file may use what another defines.
 fn diagnose(path: &Path, options: &CheckOptions) -> Result<(Sources, Vec<Diagnostic>)> {
     let source = SourceOptions { file: path.into(), language: options.language };
-    if source.language().is_some_and(|language| language != Language::Fox) {
+    if !source.may_be_fox() {
         let (include, define) = (options.include.clone(), options.define.clone());
         let code = CodeOptions {
             include,

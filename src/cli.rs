@@ -7,6 +7,8 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 pub use fox_driver::{Language, MemoryOptions};
 
+use crate::examples::ExamplesOptions;
+use crate::help;
 use crate::teaching::{
     AsmOptions, DebugOptions, DrawOptions, FramesOptions, Machine, QuizOptions, SimulatorOptions,
     TraceOptions, ViewOptions,
@@ -14,7 +16,7 @@ use crate::teaching::{
 
 /// A compiler and runtime that you can see through
 #[derive(Parser)]
-#[command(version)]
+#[command(version, after_help = help::FOX)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -23,34 +25,46 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Run a program
-    #[command(after_help = "Example:\n  fox run examples/primes.fox 100")]
+    #[command(after_help = help::RUN)]
     Run(RunOptions),
     /// Make a standalone executable
-    #[command(after_help = "Example:\n  fox build examples/primes.fox -o primes && ./primes 100")]
+    #[command(after_help = help::BUILD)]
     Build(BuildOptions),
     /// Report compile errors and warnings
-    #[command(after_help = "Example:\n  fox check examples/*.fox")]
+    #[command(after_help = help::CHECK)]
     Check(CheckOptions),
     /// Run test lists, or mark a class
-    #[command(
-        after_help = "Examples:\n  fox test examples/tests\n  fox test cases.toml --submissions class\n  fox test --collector gc.c --gc-stress"
-    )]
+    #[command(after_help = help::TEST)]
     Test(TestOptions),
     /// Print a program's assembly for a teaching machine
-    #[command(after_help = "Example:\n  fox asm examples/lessons/frames.fox --syntax att")]
+    #[command(after_help = help::ASM)]
     Asm(AsmOptions),
     /// Print each function's frame, and where each variable lives and why
+    #[command(after_help = help::FRAMES)]
     Frames(FramesOptions),
     /// Print the stack and the heap at chosen moments of a run
+    #[command(after_help = help::TRACE)]
     Trace(TraceOptions),
     /// Draw those moments as slides: PDF, SVG, PNG or one offline page
+    #[command(after_help = help::DRAW)]
     Draw(DrawOptions),
     /// Make questions and their key from a run
+    #[command(after_help = help::QUIZ)]
     Quiz(QuizOptions),
     /// Step through a run, forwards and backwards, at a prompt
     Debug(DebugOptions),
     /// Open the editor and the viewer in a browser
+    #[command(after_help = help::VIEW)]
     View(ViewOptions),
+    /// List the example programs, print one, or write them into a folder
+    #[command(after_help = help::EXAMPLES)]
+    Examples(ExamplesOptions),
+    /// Print a script that makes a shell complete fox's commands and options
+    #[command(after_help = help::COMPLETIONS)]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]
@@ -179,6 +193,11 @@ pub enum TestFormat {
 impl SourceOptions {
     pub fn language(&self) -> Option<Language> {
         self.language.or(fox_driver::language_of(&self.file))
+    }
+
+    /// Also holds where the language is not known, which reading the file then reports.
+    pub fn may_be_fox(&self) -> bool {
+        self.language().is_none_or(|language| language == Language::Fox)
     }
 
     /// Parts the words after the first file into all the files and the program's own arguments.

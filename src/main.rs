@@ -2,20 +2,23 @@
 
 mod check;
 mod cli;
+mod examples;
 mod files;
 mod front_end;
 mod headers;
+mod help;
 mod marking;
 mod native;
+mod progress;
 mod teaching;
 mod terminal;
 mod test_lists;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-use cli::{Cli, Command, Language, RunOptions, TestOptions};
+use cli::{Cli, Command, RunOptions, TestOptions};
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse_from(cli::with_collector_files(std::env::args_os())).command {
@@ -30,6 +33,8 @@ fn main() -> ExitCode {
         Command::Quiz(options) => teaching::quiz(options),
         Command::Debug(options) => teaching::debug(options),
         Command::View(options) => teaching::view(options),
+        Command::Examples(options) => examples::examples(options),
+        Command::Completions { shell } => completions(shell),
     };
     outcome.unwrap_or_else(|error| {
         terminal::report(&error);
@@ -38,12 +43,10 @@ fn main() -> ExitCode {
 }
 
 fn run(options: RunOptions) -> anyhow::Result<ExitCode> {
-    let falls_back = fox_native::runner().is_none() && options.simulator.code.machine.is_none();
-    let is_c = options.source.language().is_some_and(|language| language != Language::Fox);
-    if options.simulator.is_chosen()? || options.least_heap || is_c || falls_back {
-        teaching::run(options)
-    } else {
+    if native::is_used(&options.simulator)? && options.source.may_be_fox() && !options.least_heap {
         native::run(options)
+    } else {
+        teaching::run(options)
     }
 }
 
@@ -53,4 +56,11 @@ fn test(options: TestOptions) -> anyhow::Result<ExitCode> {
     } else {
         test_lists::test(options)
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "fox", &mut script);
+    terminal::print(String::from_utf8(script)?)?;
+    Ok(ExitCode::SUCCESS)
 }

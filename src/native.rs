@@ -9,8 +9,14 @@ use fox_optimise::{PIPELINE, UNOPTIMISED, ssa};
 use fox_source::SourceFile;
 
 use crate::cli::{BuildOptions, MemoryOptions, NativeOptions, ReportOptions, RunOptions};
-use crate::teaching::Machine;
+use crate::teaching::{Machine, SimulatorOptions};
 use crate::{files, front_end, terminal};
+
+/// Whether FOX runs natively under these options. Where it cannot, only `--machine native` insists.
+pub fn is_used(options: &SimulatorOptions) -> Result<bool> {
+    let is_possible = fox_native::runner().is_some() || options.code.machine.is_some();
+    Ok(!options.is_chosen()? && is_possible)
+}
 
 pub fn run(options: RunOptions) -> Result<ExitCode> {
     let runner = runner()?;
@@ -32,8 +38,8 @@ pub fn build(options: BuildOptions) -> Result<ExitCode> {
     );
     runner()?;
     files::protect_sources(&options.source.file, &options.output)?;
-    anyhow::ensure!(
-        options.source.language().is_none_or(|it| it == crate::cli::Language::Fox),
+    ensure!(
+        options.source.may_be_fox(),
         "only FOX can be built: `fox run` runs C and assembly, and `fox asm` prints their code"
     );
     let file = files::read_program(&options.source.file, options.source.language)?;
@@ -52,7 +58,7 @@ pub fn build(options: BuildOptions) -> Result<ExitCode> {
 
 fn runner() -> Result<Runner> {
     fox_native::runner()
-        .context("native code needs Linux, on x86-64 or AArch64; here `fox run` uses the simulator")
+        .context("native code needs Linux, on x86-64 or AArch64: on this system, a plain `fox run` uses the simulator")
 }
 
 /// Returns `None` once it has shown the program's errors.

@@ -5,10 +5,12 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 
+use crate::progress::out_of_the_way;
+
 /// Writes to standard output. If its reader has gone, fox ends quietly.
 pub fn print(text: impl Display) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    written(write!(stdout, "{text}").and_then(|()| stdout.flush()))
+    written(out_of_the_way(|| write!(stdout, "{text}").and_then(|()| stdout.flush())))
 }
 
 /// Takes the result of a write to standard output, as [`print`] does.
@@ -22,7 +24,7 @@ pub fn written<T>(result: io::Result<T>) -> Result<T> {
 /// Writes to standard error, with colours only where a terminal wants them. If that fails, there
 /// is nowhere left to say so.
 pub fn complain(text: impl Display) {
-    _ = anstream::stderr().write_all(text.to_string().as_bytes());
+    _ = out_of_the_way(|| anstream::stderr().write_all(text.to_string().as_bytes()));
 }
 
 pub fn report(error: &anyhow::Error) {

@@ -8,16 +8,15 @@ mod cases;
 mod expect;
 mod grade_sheet;
 mod observe;
+mod process;
 mod program;
 mod results;
 mod submissions;
 mod supervise;
 mod worker;
 
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Mutex;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -25,6 +24,7 @@ use clap::Args;
 use rayon::prelude::*;
 
 use crate::cli::{TestFormat, TestOptions};
+use crate::progress::Progress;
 use crate::{terminal, test_lists};
 use cases::Assignment;
 use results::Marked;
@@ -89,17 +89,11 @@ pub fn mark(options: TestOptions) -> Result<ExitCode> {
     };
     output.map(|folder| results::prepare(folder, marking)).transpose()?;
 
-    let (total, done) = (submissions.len(), Mutex::new(0));
-    let mark_one = |submission: Submission| {
-        let marked = supervise::mark(&assignment, submission, options.timeout);
-        if let (true, Ok(mut done)) = (is_class, done.lock()) {
-            *done += 1;
-            show_progress(*done, total);
-        }
-        marked
-    };
-    let class: Vec<Marked> =
-        submissions.into_par_iter().with_max_len(1).map(mark_one).collect::<Result<_>>()?;
+    let progress = Progress::of(submissions.len(), "submissions");
+    let mark_one = |submission| supervise::mark(&assignment, submission, options.timeout);
+    let class = submissions.into_par_iter().with_max_len(1).map(mark_one);
+    let class: Vec<Marked> = class.inspect(|_| progress.advance(1)).collect::<Result<_>>()?;
+    drop(progress);
     if let Some(output) = output {
         results::write(&assignment, &class, output, is_class)?;
         terminal::complain(format_args!(
@@ -122,16 +116,4 @@ pub fn mark(options: TestOptions) -> Result<ExitCode> {
     // A class has been marked well, however it did.
     let has_passed = is_class || class[0].verdicts.iter().all(|it| it.reason.is_none());
     Ok(if has_passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-/// A terminal has one line that changes, and a log has a line for each tenth.
-fn show_progress(done: usize, total: usize) {
-    if io::stderr().is_terminal() {
-        terminal::complain(format_args!(
-            "\rmarked {done} of {total}{}",
-            if done == total { "\n" } else { "" }
-        ));
-    } else if done * 10 / total != (done - 1) * 10 / total {
-        terminal::complain(format_args!("marked {done} of {total}\n"));
-    }
 }

@@ -2,16 +2,15 @@
 
 use std::ffi::OsString;
 use std::io::{BufRead, BufReader};
-use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use rustix::process::Signal;
 
 use super::cases::Assignment;
+use super::process::was_interrupted;
 use super::results::Marked;
 use super::submissions::Submission;
 use super::worker::{Message, Verdict};
@@ -65,15 +64,12 @@ fn run_worker(path: &Path, verdicts: &mut Vec<Verdict>, count: usize, seconds: u
         child.kill()?;
     }
     let status = child.wait()?;
-    let is_interrupted = [Signal::INT, Signal::TERM, Signal::HUP]
-        .iter()
-        .any(|it| status.signal() == Some(it.as_raw()));
     let what = if is_compiling { "compiling" } else { "running" };
     let reason = match ending {
         _ if verdicts.len() == count => return Ok(()),
         RecvTimeoutError::Timeout => format!("it was still {what} after {seconds} s"),
         // Neither is the student's doing, so neither may cost a mark.
-        _ if is_interrupted || status.code() == Some(1) => {
+        _ if was_interrupted(status) || status.code() == Some(1) => {
             bail!("the marking of `{}` was cut short, with {status}", path.display())
         }
         _ => format!("fox ran out of memory or failed while {what} it"),

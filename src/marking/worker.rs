@@ -3,15 +3,14 @@
 use std::path::Path;
 
 use anyhow::Result;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use serde::{Deserialize, Serialize};
 
 use super::cases::Assignment;
 use super::expect::judge;
 use super::observe::observe;
 use super::program::{Builder, Program};
-use super::results;
 use super::submissions::Work;
+use super::{process, results};
 use crate::cli::TestOptions;
 use crate::{front_end, terminal};
 
@@ -61,13 +60,9 @@ impl Verdict {
 
 pub fn work(assignment: &Assignment, submission: &Path, options: &TestOptions) -> Result<()> {
     let memory = assignment.setups.iter().filter_map(|it| it.limits.max_memory).max().unwrap_or(0);
-    lower_limit(Resource::Data, STACK_BYTES as u64 + COMPILER_BYTES + COPIES_OF_MEMORY * memory)?;
-    lower_limit(Resource::Core, 0)?;
     // In case whoever watches the clock is killed first.
-    lower_limit(
-        Resource::Cpu,
-        (2 * assignment.cases.len() as u64 + 1) * u64::from(options.timeout),
-    )?;
+    let seconds = (2 * assignment.cases.len() as u64 + 1) * u64::from(options.timeout);
+    process::limit(STACK_BYTES as u64 + COMPILER_BYTES + COPIES_OF_MEMORY * memory, seconds)?;
     let marking = &options.marking;
     let positions = marking.first_case..assignment.cases.len();
     let work = match Work::read(submission, assignment) {
@@ -130,12 +125,4 @@ fn mark_cases(builder: &Builder, positions: std::ops::Range<usize>) -> Result<()
 
 fn send(message: Message) -> Result<()> {
     terminal::print(serde_json::to_string(&message)? + "\n")
-}
-
-fn lower_limit(resource: Resource, most: u64) -> Result<()> {
-    let Rlimit { current, maximum } = getrlimit(resource);
-    Ok(setrlimit(
-        resource,
-        Rlimit { current: Some(current.map_or(most, |it| it.min(most))), maximum },
-    )?)
 }

@@ -12,24 +12,6 @@ use anyhow::{Result, bail, ensure};
 use fox_sim::{Event, EventSet, Executable, Selector, Within};
 use fox_source::nearest_name;
 
-/// `ending` is what the examples for `command` end with.
-pub fn help(command: &str, ending: &str) -> String {
-    format!(
-        "\
-Moments:
-  An event       instruction, line, push, pop, call, return, alloc, error, end,
-                 gc-start, gc-mark, gc-forward, gc-redirect, gc-compact (gc for these five), gc-step
-  A function     `sum` or `function:sum`: its calls and returns
-  A line         `line:7`: each time the run reaches it
-  Steps          `40`, `40..60`, or `end-20..end` for the last before the end, an error or Ctrl-C
-  Both           `alloc@sum`, `push@line:7`, `gc@1000..`
-
-Examples:
-  fox {command} examples/lessons/slide.fox --heap 4 --at gc{ending}
-  fox {command} examples/lessons/frames.fox --at push,pop{ending}"
-    )
-}
-
 #[derive(Clone)]
 pub struct Moments {
     events: Option<EventSet>,

@@ -10,7 +10,7 @@ use fox_picture::{HeapView, Side, Theme};
 use fox_sim::{Executable, Settings};
 
 use super::DEFAULT_MAX_STEPS;
-use super::moments::{self, Moments};
+use super::moments::Moments;
 use crate::cli::{Format, MemoryOptions, SourceOptions};
 
 const USUAL_MOMENTS: &str = "call,return,alloc,gc,error,end";
@@ -49,7 +49,6 @@ pub struct ProgramOptions {
 }
 
 #[derive(Args)]
-#[command(after_help = moments::help("trace", ""))]
 pub struct TraceOptions {
     /// The moments to show (see below)
     #[arg(long, value_name = "MOMENT", value_delimiter = ',', default_value = USUAL_MOMENTS)]
@@ -74,11 +73,6 @@ pub struct TraceOptions {
 }
 
 #[derive(Args)]
-#[command(
-    after_help = "Give `--convention` twice to set two side by side, with what a run takes under each \
-    (up to 20 million steps, unless `--max-steps` is given).\n\n\
-    Example:\n  fox frames examples/lessons/escape.c -O1 --convention cdecl --convention registers"
-)]
 pub struct FramesOptions {
     /// Text to read, or JSON
     #[arg(long, default_value = "text", ignore_case = true)]
@@ -88,7 +82,6 @@ pub struct FramesOptions {
 }
 
 #[derive(Args)]
-#[command(after_help = moments::help("draw", " -o slides.pdf"))]
 pub struct DrawOptions {
     /// The file to write: .pdf, .html, or .svg or .png (numbered, if there are several slides)
     #[arg(short, long, value_name = "OUT")]
@@ -124,7 +117,6 @@ pub struct DrawOptions {
 }
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  fox quiz examples/lessons/chain.fox --heap 10 -o quiz.html")]
 pub struct QuizOptions {
     /// The file to write: .html marks itself, .pdf ends with the key, .zip is QTI for Canvas
     #[arg(short, long, value_name = "OUT")]

@@ -9,14 +9,14 @@ use fox_picture::Text;
 use fox_sim::{Executable, Run, Settings, Transcript, Watch};
 use fox_source::counted;
 
-use super::stopping::{self, Reached, Stop};
+use super::stopping::{self, Reached};
 use super::{Machine, SimulatorOptions, load, settings, show_ending, show_statistics};
-use crate::cli::{Language, RunOptions};
+use crate::cli::RunOptions;
+use crate::progress::Progress;
 use crate::{front_end, terminal};
 
 /// How many steps before a stop the hint offers to show.
 const STEPS_IN_HINT: u64 = 20;
-const STEPS_BETWEEN_WARNINGS: u64 = 1 << 22;
 
 /// The program's output, and whether it has left a line unfinished.
 struct Lines<'a> {
@@ -37,7 +37,7 @@ impl Write for Lines<'_> {
 
 pub fn run(options: RunOptions) -> Result<ExitCode> {
     let RunOptions { source, arguments, native, reports, simulator, least_heap } = options;
-    if source.language().is_some_and(|language| language != Language::Fox) {
+    if !source.may_be_fox() {
         ensure!(
             simulator.code.machine != Some(Machine::Native),
             "C and assembly run on a teaching machine: leave out `--machine native`"
@@ -66,7 +66,7 @@ pub fn run(options: RunOptions) -> Result<ExitCode> {
     }
     let mut run = Run::new(&executable, settings);
     let status =
-        finish(&mut run, &executable, &simulator, &mut BufWriter::new(io::stdout().lock()))?;
+        finish(&mut run, &executable, &simulator, &mut BufWriter::new(io::stdout().lock()), None)?;
     if reports.stats {
         show_statistics(&run, compile_time, started.elapsed() - compile_time);
     }
@@ -79,16 +79,18 @@ fn finish(
     executable: &Executable,
     options: &SimulatorOptions,
     out: &mut dyn Write,
+    progress: Option<&Progress>,
 ) -> Result<ExitCode> {
     let limit = options.max_steps.unwrap_or(u64::MAX);
     let (mut out, mut shown) = (Lines { out, is_midway: false }, 0);
     // A warning may be the reason that the run never ends, so it does not wait for that.
     let reached = loop {
-        let until = limit.min(run.step() + STEPS_BETWEEN_WARNINGS);
-        let reached = stopping::advance(run, &Watch::default(), until, &mut out)?;
+        let before = run.step();
+        let reached = stopping::advance_briefly(run, &Watch::default(), limit, &mut out)?;
+        progress.inspect(|it| it.advance(run.step() - before));
         front_end::show(executable.sources(), &run.warnings()[shown..]);
         shown = run.warnings().len();
-        if until == limit || !matches!(reached, Reached::Stop(Stop::Limit)) {
+        if let Some(reached) = reached {
             break reached;
         }
     };
@@ -121,12 +123,14 @@ fn find_least_heap(
     settings: &Settings,
     options: &SimulatorOptions,
 ) -> Result<ExitCode> {
+    let progress = Progress::counting("steps");
     let found = fox_sim::least_heap(executable, settings, |run| {
-        match finish(run, executable, options, &mut io::sink()) {
+        match finish(run, executable, options, &mut io::sink(), Some(&progress)) {
             Ok(ExitCode::SUCCESS) => Ok(()),
             failed => Err(failed),
         }
     });
+    drop(progress);
     let least = match found {
         Ok(least) => least,
         Err(failed) => return failed,

@@ -5,8 +5,9 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
-use fox_sim::{Progress, Run, Watch};
+use fox_sim::{Run, Watch};
 
+use crate::progress::Progress;
 use crate::terminal;
 
 pub const DEFAULT_MAX_STEPS: u64 = 1_000_000_000;
@@ -44,23 +45,37 @@ pub fn take_interrupt() -> bool {
     INTERRUPTED.swap(false, Ordering::Relaxed)
 }
 
+/// Runs to the next moment, and shows progress if that is long in coming.
 pub fn advance(run: &mut Run, watch: &Watch, limit: u64, out: &mut dyn Write) -> Result<Reached> {
+    let (mut progress, mut counted) = (None, 0);
     loop {
-        let interrupted = take_interrupt();
-        let until = limit.min(run.step() + if interrupted { 0 } else { SLICE_STEPS });
-        let watch = if interrupted { &Watch::default() } else { watch };
-        let progress = terminal::written(run.advance(watch, until, out))?;
-        if !matches!(progress, Progress::At(_)) {
-            terminal::written(out.flush())?;
+        if let Some(reached) = advance_briefly(run, watch, limit, out)? {
+            return Ok(reached);
         }
-        return Ok(match progress {
-            Progress::At(_) => Reached::Moment,
-            Progress::Ended => Reached::End,
-            Progress::Paused if interrupted => Reached::Stop(Stop::Interrupt),
-            Progress::Paused if until == limit => Reached::Stop(Stop::Limit),
-            Progress::Paused => continue,
-        });
+        progress.get_or_insert_with(|| Progress::counting("steps")).advance(run.step() - counted);
+        counted = run.step();
     }
+}
+
+/// Runs for a few milliseconds at most.
+pub fn advance_briefly(
+    run: &mut Run,
+    watch: &Watch,
+    limit: u64,
+    out: &mut dyn Write,
+) -> Result<Option<Reached>> {
+    use fox_sim::Progress::{At, Ended, Paused};
+    let interrupted = take_interrupt();
+    let until = limit.min(run.step() + if interrupted { 0 } else { SLICE_STEPS });
+    let watch = if interrupted { &Watch::default() } else { watch };
+    let reached = match terminal::written(run.advance(watch, until, out))? {
+        At(_) => return Ok(Some(Reached::Moment)),
+        Ended => Some(Reached::End),
+        Paused if interrupted => Some(Reached::Stop(Stop::Interrupt)),
+        Paused => (until == limit).then_some(Reached::Stop(Stop::Limit)),
+    };
+    terminal::written(out.flush())?;
+    Ok(reached)
 }
 
 impl Stop {

@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::cli::{TestFormat, TestOptions};
+use crate::progress::Progress;
 use crate::teaching::Machine;
 use crate::terminal;
 use list::{Entry, Plan};
@@ -50,8 +51,7 @@ pub fn test(options: TestOptions) -> Result<ExitCode> {
     if has_collector {
         search::require_collector(&options)?;
     }
-    let mut outcomes: Vec<_> =
-        entries.into_par_iter().with_max_len(1).map(|entry| outcome(entry, &options)).collect();
+    let mut outcomes = outcomes(entries, &options);
     if has_collector && options.native.limits.gc_stress {
         outcomes.push(generated(&options)?);
     }
@@ -65,6 +65,12 @@ pub fn test(options: TestOptions) -> Result<ExitCode> {
     })?;
     let failed = outcomes.iter().any(|outcome| outcome.status == Status::Failed);
     Ok(if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn outcomes(entries: Vec<Entry>, options: &TestOptions) -> Vec<Outcome> {
+    let progress = Progress::of(entries.len(), "tests");
+    let outcomes = entries.into_par_iter().with_max_len(1).map(|entry| outcome(entry, options));
+    outcomes.inspect(|_| progress.advance(1)).collect()
 }
 
 fn generated(options: &TestOptions) -> Result<Outcome> {

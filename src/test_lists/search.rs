@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use crate::cli::TestOptions;
 use crate::headers::Headers;
+use crate::progress::Progress;
 use crate::{files, front_end};
 
 pub const PROGRAMS: u32 = 120;
@@ -42,10 +43,11 @@ pub fn search(options: &TestOptions) -> Result<Option<Breakage>> {
         let size = 2 + seed.min(FIRST_THAT_ASSIGNS) * (LARGEST_SIZE - 2) / FIRST_THAT_ASSIGNS;
         fox_generate::heap_program(seed.into(), size as usize, seed >= FIRST_THAT_ASSIGNS)
     };
+    let progress = Progress::counting("programs tried");
+    let fault = |source: &str| fault(source, options).inspect(|_| progress.advance(1));
     let mut failing = Vec::new();
     for first in (0..PROGRAMS).step_by(BATCH as usize) {
-        let tried =
-            |source: String| fault(&source, options).transpose().map(|it| it.map(|_| source));
+        let tried = |source: String| fault(&source).transpose().map(|it| it.map(|_| source));
         let batch = (first..first + BATCH).into_par_iter().map(program).filter_map(tried);
         failing.extend(batch.collect::<Result<Vec<_>>>()?);
         if failing.len() >= MOST_SHRUNK {
@@ -56,10 +58,10 @@ pub fn search(options: &TestOptions) -> Result<Option<Breakage>> {
     failing.truncate(MOST_SHRUNK);
     let shrunk = failing
         .par_iter()
-        .map(|source| fox_generate::shrink(source, |it| matches!(fault(it, options), Ok(Some(_)))));
+        .map(|source| fox_generate::shrink(source, |it| matches!(fault(it), Ok(Some(_)))));
     let Some(program) = shrunk.min_by_key(String::len) else { return Ok(None) };
     let program = program.replace("( ", "(").replace(", ", ",").replace(',', ", ");
-    Ok(fault(&program, options)?.map(|report| Breakage { program, report }))
+    Ok(fault(&program)?.map(|report| Breakage { program, report }))
 }
 
 /// The report, if the collector is at fault. A program that fails by itself has none.

@@ -1,15 +1,7 @@
-//! A teacher's own convention: the manual's example, and files that are wrong.
+//! A teacher's own convention, in files that are wrong.
 
 use crate::support::{folder_with, fox_in};
 use crate::{command, piped};
-
-#[test]
-fn the_manual_shows_its_example_and_what_fox_makes_of_it() {
-    let manual = include_str!("../../docs/conventions.md");
-    assert!(manual.contains(include_str!("../../examples/conventions/pascal.toml")));
-    let (line, shown) = manual.split_once("```\n$ fox ").unwrap().1.split_once('\n').unwrap();
-    assert_eq!(shown.split_once("```").unwrap().0, command(line, "").succeeds());
-}
 
 #[test]
 fn a_wrong_file_is_refused_with_the_key_and_the_reason() {

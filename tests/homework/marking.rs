@@ -36,25 +36,6 @@ fn check(head: &str, files: &[(&str, &str)], cases: &[&str]) -> String {
 }
 
 #[test]
-fn the_manual_leads_to_its_grade_sheet() {
-    let manual = include_str!("../../docs/marking.md");
-    let blocks: Vec<_> =
-        manual.split("```").skip(1).step_by(2).map(|it| it.split_once('\n').unwrap().1).collect();
-    let folder = folder_with(&[
-        ("gcd.c", blocks[0]),
-        ("cases.toml", blocks[1]),
-        ("submissions/ada/gcd.c", blocks[3]),
-        ("roster.txt", blocks[4]),
-    ]);
-    let follow = |command: &str| {
-        fox_in(&folder, &Vec::from_iter(command.split_whitespace().skip(1))).succeeds()
-    };
-    assert!(follow(blocks[2]).ends_with("3 passed, 0 failed\n"));
-    follow(blocks[5]);
-    assert_eq!(read(&folder, "marks/grades.csv"), blocks[6]);
-}
-
-#[test]
 fn what_a_case_can_ask_of_c() {
     let program = "#include <stdio.h>\n#include <stdlib.h>\nint n = 1, a[3], *p;\n\
         static int sum(int *xs, int n) { return n == 0 ? 0 : xs[0] + sum(xs + 1, n - 1); }\n\
@@ -180,7 +161,6 @@ fn no_submission_stops_the_others_and_the_marks_repeat() {
         ("class/faults/a.c", "int main(void) { return *(int *)0; }"),
     ]);
     let ran = fox_in(&folder, &[&CLASS[..], &["--roster", "roster.txt"]].concat());
-    assert!(ran.errors.contains("marked 12 of 12"), "{}", ran.errors);
     let names =
         ["grades.csv", "students/faults/feedback.txt", "students/loops/results.json", "junit.xml"];
     let written = || names.map(|name| read(&folder, &format!("marks/{name}")));

@@ -22,7 +22,7 @@ macro_rules! program {
         Program {
             files: vec![File {
                 name: $name.into(),
-                text: include_str!(concat!("../../../examples/lessons/", $name)).into(),
+                text: fox_examples::find(concat!("lessons/", $name)).expect("it is listed").text.into(),
             }],
             options: vec![$($option.into()),*],
             ..Program::default()

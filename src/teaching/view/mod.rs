@@ -19,7 +19,6 @@ use given::Given;
 use server::Server;
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  fox view examples/lessons/slide.fox --heap 4")]
 pub struct ViewOptions {
     /// The program. Without one, the page opens with the lessons
     file: Option<PathBuf>,

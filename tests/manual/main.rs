@@ -1,0 +1,9 @@
+//! What a new user meets: the manual, `--help`, the examples, and fox on a terminal.
+
+mod examples;
+mod pages;
+mod shell;
+#[path = "../support/mod.rs"]
+mod support;
+#[cfg(target_os = "linux")]
+mod terminal;
