@@ -56,7 +56,7 @@ pub fn build(options: BuildOptions) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn runner() -> Result<Runner> {
+pub fn runner() -> Result<Runner> {
     fox_native::runner()
         .context("native code needs Linux, on x86-64 or AArch64: on this system, a plain `fox run` uses the simulator")
 }

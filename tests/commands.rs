@@ -95,6 +95,17 @@ fn options_may_stand_anywhere() {
 }
 
 #[test]
+fn the_language_that_is_given_overrules_the_first_name() {
+    let main = "int f(void);\nint main(void) { return f(); }";
+    let f = ".globl f\nf: movl $7, %eax\nret\n";
+    let folder = folder_with(&[("main.txt", main), ("main.c", main), ("f.s", f), ("f.c", f)]);
+    for (language, first, second) in [("c", "main.txt", "f.s"), ("asm", "f.c", "main.c")] {
+        let ran = fox_in(&folder, &["run", "--language", language, first, second]);
+        assert_eq!(ran.status, Some(7), "{}", ran.errors);
+    }
+}
+
+#[test]
 fn check_reports_on_every_file_and_runs_none() {
     let folder = folder_with(&[("good.fox", "print(1)"), ("bad.fox", "let size = 1 in\n  szie")]);
     assert_eq!(
@@ -125,6 +136,7 @@ fn course_folder() -> tempfile::TempDir {
         ("tests/list.json", &format!("\u{FEFF}{list}")),
         ("tests/broken.json", "[{\"name\": }]"),
         ("tests/input/from-file.fdl", "6 * 7"),
+        ("tests/input/from-file.s", "what a compiler made of it"),
         ("tests/input/arity.fox", "1 / 0 // arity"),
     ])
 }

@@ -1,5 +1,6 @@
-//! The commands of the teaching path: `fox asm`, `trace`, `draw`, `quiz`, and `fox run` on a teaching machine.
+//! The commands of the teaching path, and what they share: compiling a program, and reporting on its run.
 
+mod asm;
 mod calls;
 mod debug;
 mod draw;
@@ -18,14 +19,15 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 use fox_driver::{Compilation, Language, MemoryOptions, Request};
 use fox_sim::{Console, Executable, Run, Settings};
-use fox_source::{Diagnostic, Sources};
+use fox_source::Sources;
 
 use crate::cli::SourceOptions;
 use crate::headers::Headers;
 use crate::{files, front_end, terminal};
+pub use asm::asm;
 pub use debug::{DebugOptions, debug};
 pub use draw::draw;
 pub use fox_driver::{CodeOptions, LayoutName, Machine, SimulatorOptions};
@@ -36,30 +38,6 @@ pub use run::run;
 pub use stopping::DEFAULT_MAX_STEPS;
 pub use trace::trace;
 pub use view::{ViewOptions, view};
-
-pub fn asm(options: AsmOptions) -> Result<ExitCode> {
-    let AsmOptions { source, linked, code, .. } = &options;
-    code.require_teaching_machine("fox asm")?;
-    if let Some(word) = source.split(linked).1.first() {
-        bail!("`{word}` is not a file that can be linked with `{}`", source.file.display());
-    }
-    if options.expand {
-        ensure!(source.language() == Some(Language::C), "`-E` expands macros, which only C has");
-        let expanded = on_request(source, linked, code, false, |it| fox_driver::expand(&it))?;
-        front_end::show(&expanded.sources, &expanded.diagnostics);
-        terminal::print(&expanded.text)?;
-        return Ok(u8::from(expanded.diagnostics.iter().any(Diagnostic::is_error)).into());
-    }
-    let compilation = compile(source, linked, code, false)?;
-    if let Some(assembly) = compilation.assembly() {
-        terminal::print(machine_code::listing(assembly, &compilation.sources))?;
-        return Ok(ExitCode::SUCCESS);
-    }
-    let Compilation { image, sources, .. } = compilation;
-    let Some(image) = image else { return Ok(ExitCode::FAILURE) };
-    terminal::print(fox_machines::listing(&image, &sources, options.syntax.into()))?;
-    Ok(ExitCode::SUCCESS)
-}
 
 /// Reads a program's files, and has `work` take them on a deep enough stack. `words` are those after
 /// the first file.

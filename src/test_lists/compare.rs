@@ -18,11 +18,16 @@ pub fn compare_lines(expected: &str, printed: &str) -> Result<()> {
 }
 
 pub fn quoted(text: &str) -> String {
-    let shown: String = text.chars().take(SHOWN_CHARACTERS).collect();
-    format!("{shown:?}{}", if shown.len() < text.len() { "…" } else { "" })
+    let (shown, more) = cut(text);
+    format!("{shown:?}{more}")
 }
 
 pub fn shortened(text: &str) -> String {
-    let shown: String = text.chars().take(SHOWN_CHARACTERS).collect();
-    if shown.len() < text.len() { shown + "…" } else { shown }
+    let (shown, more) = cut(text);
+    format!("{shown}{more}")
+}
+
+/// The start of a text, and the mark for whatever is left out.
+fn cut(text: &str) -> (&str, &'static str) {
+    text.char_indices().nth(SHOWN_CHARACTERS).map_or((text, ""), |(end, _)| (&text[..end], "…"))
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use crate::cli::Language;
 use crate::files::{self, files_in};
 
 pub struct Entry {
@@ -87,11 +88,7 @@ fn read_list(path: &Path) -> Vec<Entry> {
         }
     };
     let folder = path.with_file_name("input");
-    let programs = files_in(&folder)
-        .unwrap_or_default()
-        .into_iter()
-        .filter(|file| files::language_of(file).is_some());
-    let sources = programs.filter_map(|file| Some((file.file_stem()?.into(), file))).collect();
+    let sources = sources_in(&folder);
     let read = |(position, value): (usize, serde_json::Value)| match Written::deserialize(&value) {
         Ok(written) => entry(written.name.clone(), plan(written, &folder, &sources)),
         Err(error) => {
@@ -101,6 +98,18 @@ fn read_list(path: &Path) -> Vec<Entry> {
         }
     };
     values.into_iter().enumerate().map(read).collect()
+}
+
+/// Each program by its name. Of namesakes the last stays, so that a source wins over its own assembly.
+fn sources_in(folder: &Path) -> HashMap<OsString, PathBuf> {
+    let mut programs = files_in(folder).unwrap_or_default();
+    programs.retain(|file| files::language_of(file).is_some());
+    programs.sort_by_key(|file| match files::language_of(file) {
+        Some(Language::Fox) => 2,
+        Some(Language::C) => 1,
+        _ => 0,
+    });
+    programs.into_iter().filter_map(|file| Some((file.file_stem()?.into(), file))).collect()
 }
 
 fn plan(written: Written, folder: &Path, sources: &HashMap<OsString, PathBuf>) -> Plan {

@@ -16,7 +16,7 @@ use serde::Serialize;
 use crate::cli::{TestFormat, TestOptions};
 use crate::progress::Progress;
 use crate::teaching::Machine;
-use crate::terminal;
+use crate::{native, terminal};
 use list::{Entry, Plan};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -45,7 +45,9 @@ pub struct Outcome {
 
 pub fn test(options: TestOptions) -> Result<ExitCode> {
     let started = Instant::now();
-    options.simulator.is_chosen()?;
+    if native::is_used(&options.simulator)? {
+        native::runner()?;
+    }
     let entries = list::read_all(&options.paths)?;
     let has_collector = !options.simulator.code.collector.is_empty();
     if has_collector {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 use fox_assembler::lc2200::{BUILT_IN, Dialect};
 use fox_assembler::{Assembled, Syntax, detect};
 use fox_frames::convention::Convention;
@@ -12,10 +12,7 @@ use fox_machines::{ia32, lc2200, sm213};
 use fox_source::{Diagnostic, SourceFile, Sources, Span};
 
 use crate::trial::Trial;
-use crate::{
-    CodeOptions, Compilation, Files, Language, Machine, Request, choose_convention, has_extension,
-    language_of,
-};
+use crate::{CodeOptions, Compilation, Files, Language, Machine, Request, has_extension};
 
 /// Parts of the library that are written in C, and so are linked in only where they are used.
 const SUPPORT: (&str, &str) = ("support", include_str!("support.c"));
@@ -26,20 +23,11 @@ pub fn compile(request: &Request) -> Result<Compilation> {
         code.machine != Some(Machine::Native),
         "assembly runs on a teaching machine: leave out `--machine native`"
     );
-    let for_fox = [
-        ("--collector", !code.collector.is_empty()),
-        ("--layout", code.layout.is_some()),
-        ("--nested", code.nested.is_some()),
-    ];
-    if let Some((option, _)) = for_fox.iter().find(|(_, is_given)| *is_given) {
-        bail!("`{option}` is for FOX, and this program is assembly");
-    }
+    code.refuse_those_for_fox("assembly")?;
     let trial = Trial::of(code, false)?;
-    let is_c = |file: &&SourceFile| {
-        request.files.len() > 1 && language_of(file.name().as_ref()) == Some(Language::C)
-    };
-    let (c_files, own): (Vec<_>, Vec<_>) = request.files.iter().partition(is_c);
-    let syntax = syntax(code, own[0].text());
+    let files = || request.files.iter().zip(request.languages());
+    let first = files().find(|&(_, language)| language == Language::Assembly);
+    let syntax = syntax(code, first.expect("some file is assembly").0.text());
     let architecture = match syntax {
         Syntax::Sm213 => &sm213::ARCHITECTURE,
         Syntax::Lc2200 => &lc2200::ARCHITECTURE,
@@ -52,20 +40,15 @@ pub fn compile(request: &Request) -> Result<Compilation> {
         architecture.title
     );
     ensure!(
-        c_files.is_empty() || !is_small,
+        !is_small || files().all(|(_, language)| language != Language::C),
         "C can be linked with assembly only on IA-32, and this is assembly for {}",
         architecture.title
     );
-    let convention = choose_convention(
-        code.convention.last().map(String::as_str),
-        architecture,
-        Calling::C,
-        request.read,
-    )?;
+    let convention = code.convention(architecture, Calling::C, request.read)?;
 
     let mut sources = Sources::default();
-    for file in &request.files {
-        if !is_c(&file) {
+    for (file, language) in files() {
+        if language != Language::C {
             add(&mut sources, file.clone())?;
             continue;
         }
@@ -93,7 +76,8 @@ pub fn compile(request: &Request) -> Result<Compilation> {
             "name the file that has one too, or try one function with `--call 'name(1, 2)'`",
         ));
     }
-    Ok(Compilation::of_assembly(assembly.map(|it| (it, convention)), sources, diagnostics))
+    let written = assembly.map(|it| (it, convention));
+    Ok(Compilation { written, ..Compilation::empty(sources, diagnostics) })
 }
 
 pub type Written = (Assembly, Convention);

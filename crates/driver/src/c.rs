@@ -2,25 +2,16 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use fox_c::{Expanded, Options, Target};
-use fox_frames::convention::Architecture;
 use fox_frames::procedure::Language;
-use fox_heap::Layout;
 
 use crate::{Compilation, Request, c_trial};
 
 pub fn compile(request: &Request) -> Result<Compilation> {
     let (code, architecture) = (request.code, request.code.architecture());
-    let for_fox = [
-        ("--collector", !code.collector.is_empty()),
-        ("--layout", code.layout.is_some()),
-        ("--nested", code.nested.is_some()),
-    ];
-    if let Some((option, _)) = for_fox.iter().find(|(_, is_given)| *is_given) {
-        bail!("`{option}` is for FOX, and this program is C");
-    }
-    let convention = code.convention(Language::C, request.read)?;
+    code.refuse_those_for_fox("C")?;
+    let convention = code.convention(architecture, Language::C, request.read)?;
     let (files, tail) = c_trial::arrange(&request.files, code)?;
     let read_header = &|path: &Path| match &tail {
         Some(tail) if path.ends_with(c_trial::FILE_NAME) => Ok(tail.clone()),
@@ -28,7 +19,7 @@ pub fn compile(request: &Request) -> Result<Compilation> {
     };
     let request = &Request { files, read_header, ..*request };
     let fox_c::Compilation { program, sources, mut diagnostics } =
-        with_options(request, architecture, |options| fox_c::compile(&request.files, options));
+        with_options(request, |options| fox_c::compile(&request.files, options));
     let (program, symbols) = program
         .filter(|(module, _)| {
             let refusals = fox_frames::refusals(module, &convention);
@@ -40,29 +31,16 @@ pub fn compile(request: &Request) -> Result<Compilation> {
         .map(|(module, symbols)| (fox_frames::lay_out(module, convention, code.level()), symbols))
         .unzip();
     let image = program.map(fox_machines::assemble).transpose()?;
-    Ok(Compilation {
-        image,
-        sources,
-        diagnostics,
-        layout: Layout::Compact,
-        symbols,
-        written: None,
-        collector: None,
-    })
+    Ok(Compilation { image, symbols, ..Compilation::empty(sources, diagnostics) })
 }
 
 /// The program's files after preprocessing.
 pub fn expand(request: &Request) -> Expanded {
-    with_options(request, request.code.architecture(), |options| {
-        fox_c::expand(&request.files, options)
-    })
+    with_options(request, |options| fox_c::expand(&request.files, options))
 }
 
-fn with_options<T>(
-    request: &Request,
-    architecture: &Architecture,
-    work: impl FnOnce(&Options) -> T,
-) -> T {
+pub fn with_options<T>(request: &Request, work: impl FnOnce(&Options) -> T) -> T {
+    let architecture = request.code.architecture();
     let machine = fox_machines::machine_of(architecture);
     let library = request.is_run.then(fox_sim::library_names);
     work(&Options {

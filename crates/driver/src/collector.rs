@@ -1,14 +1,14 @@
 //! A student's collector: C files that are compiled beside a FOX program.
 
 use anyhow::{Result, ensure};
-use fox_c::{Options, Target};
 use fox_frames::Level;
+use fox_frames::convention::Convention;
 use fox_frames::procedure::{Language, Module};
 use fox_heap::Layout;
 use fox_machines::ia32;
 use fox_source::{Diagnostic, SourceFile};
 
-use crate::{CodeOptions, Compilation, Files, choose_convention};
+use crate::{CodeOptions, Compilation, Request, c};
 
 /// The size of the heap that the course's runtime makes when it is given none.
 pub const USUAL_HEAP_WORDS: u32 = 100_000;
@@ -49,26 +49,17 @@ pub fn refuse_closures(module: &Module) -> Option<Diagnostic> {
 }
 
 /// Its sources start with the FOX program's file.
-pub fn compile(
-    program: &SourceFile,
-    code: &CodeOptions,
-    read: Files,
-    read_header: Files,
-) -> Result<Compilation> {
-    let mut files = code.collector.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
+pub fn compile(program: &SourceFile, request: &Request) -> Result<Compilation> {
+    let files = request.code.collector.iter().map(|path| (request.read)(path));
+    let mut files = files.collect::<Result<Vec<_>>>()?;
     files.retain(|file| !file.text().contains(COURSE_ENTRY));
     files.push(SourceFile::new("<fox>/runtime.c", RUNTIME));
-    let convention = choose_convention(None, &ia32::ARCHITECTURE, Language::C, read)?;
-    let options = Options {
-        target: Target::IA32,
-        machine_name: ia32::ARCHITECTURE.title,
-        include_folders: &code.include,
-        definitions: &code.define,
-        read_header: &|path| read_header(path).ok(),
-        library: Some(&fox_sim::library_names()),
-    };
+    let convention = Convention::of(&ia32::ARCHITECTURE, Language::C);
+    let request = &Request { files, is_run: true, ..*request };
     let fox_c::Compilation { mut program, sources, mut diagnostics } =
-        fox_c::compile_after(program.clone().into(), &files, &options);
+        c::with_options(request, |it| {
+            fox_c::compile_after(program.clone().into(), &request.files, it)
+        });
     if let Some((module, _)) = &program {
         let gc = module.procedures.iter().find(|it| it.name == "gc");
         let help = "it is `int *gc(int *stack_bottom, int *stack_top, int *first_frame, int *heap_start, int *heap_end)`";
@@ -83,13 +74,6 @@ pub fn compile(
             (ia32::assemble(fox_frames::lay_out(module, convention, Level::Frames)), symbols)
         })
         .unzip();
-    Ok(Compilation {
-        image,
-        sources,
-        diagnostics,
-        layout: Layout::Padded,
-        symbols,
-        written: None,
-        collector: None,
-    })
+    let layout = Layout::Padded;
+    Ok(Compilation { image, layout, symbols, ..Compilation::empty(sources, diagnostics) })
 }

@@ -12,12 +12,11 @@ use crate::{Files, has_extension};
 
 /// `choice` is the name of a built-in convention, or a TOML file.
 pub fn choose_convention(
-    choice: Option<&str>,
+    choice: &str,
     architecture: &'static Architecture,
     language: Language,
     files: Files,
 ) -> Result<Convention> {
-    let Some(choice) = choice else { return Ok(Convention::of(architecture, language)) };
     let path = Path::new(choice);
     let file = match Convention::built_in_text(choice) {
         Some(text) => SourceFile::new(format!("{choice} (built in)"), text),
@@ -43,10 +42,6 @@ pub fn choose_convention(
 /// Fails unless the convention suits some machine. Assembly does not say which until it is read.
 pub fn check_convention(choice: &str, files: Files) -> Result<()> {
     let machines = [&ia32::ARCHITECTURE, &sm213::ARCHITECTURE, &lc2200::ARCHITECTURE];
-    let tries =
-        machines.map(|it| choose_convention(Some(choice), it, Language::C, files).map(drop));
-    tries
-        .into_iter()
-        .reduce(|first, other| if other.is_ok() { other } else { first })
-        .unwrap_or(Ok(()))
+    let [first, others @ ..] = machines.map(|it| choose_convention(choice, it, Language::C, files));
+    if others.iter().any(Result::is_ok) { Ok(()) } else { first.map(drop) }
 }

@@ -8,6 +8,7 @@ mod c;
 mod c_trial;
 mod collector;
 mod convention;
+mod fox;
 mod language;
 mod options;
 mod trial;
@@ -17,13 +18,13 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use fox_frames::symbols::Symbols;
 use fox_heap::Layout;
-use fox_machines::{Image, ia32};
+use fox_machines::Image;
 use fox_sim::Executable;
 use fox_source::{Diagnostic, SourceFile, Sources};
 
 pub use c::expand;
 pub use c_trial::argument_name;
-pub use convention::{check_convention, choose_convention};
+pub use convention::check_convention;
 pub use language::*;
 pub use options::*;
 pub use trial::{check_trial, with_call};
@@ -53,7 +54,7 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
     layout: Layout,
     symbols: Option<Symbols>,
-    /// In place of `program`, if it was written as assembly.
+    /// In place of `image`, if it was written as assembly.
     written: Option<assembly::Written>,
     collector: Option<Box<Compilation>>,
 }
@@ -61,52 +62,22 @@ pub struct Compilation {
 /// Fails if the options do not fit the program. Mistakes in the program itself are diagnostics.
 /// It recurses as deep as the source nests: see [`Request::stack_bytes`].
 pub fn compile(request: Request) -> Result<Compilation> {
-    let is_assembly =
-        |file: &SourceFile| language_of(file.name().as_ref()) == Some(Language::Assembly);
-    let has_assembly =
-        request.language == Language::Assembly || request.files[1..].iter().any(is_assembly);
+    let has_assembly = request.languages().any(|language| language == Language::Assembly);
     ensure!(has_assembly || request.code.dialect.is_none(), "`--dialect` is for LC-2200 assembly");
     match request.language {
-        Language::Fox => compile_fox(request),
-        Language::C if has_assembly => assembly::compile(&request),
-        Language::C => c::compile(&request),
-        Language::Assembly => assembly::compile(&request),
+        Language::Fox => fox::compile(request),
+        _ if has_assembly => assembly::compile(&request),
+        _ => c::compile(&request),
     }
-}
-
-fn compile_fox(Request { mut files, code, read, read_header, .. }: Request) -> Result<Compilation> {
-    ensure!(files.len() == 1, "a FOX program is one file");
-    let for_c = !code.include.is_empty() || !code.define.is_empty();
-    let has_collector = !code.collector.is_empty();
-    has_collector.then(|| collector::check_options(code)).transpose()?;
-    ensure!(!for_c || has_collector, "`-I` and `-D` are for C, and this program is FOX");
-    let (file, machine) = (with_call(files.remove(0), code)?, code.architecture());
-    ensure!(
-        *machine == ia32::ARCHITECTURE,
-        "FOX runs natively or on IA-32. Only C runs on {}",
-        machine.title
-    );
-    let layout = code.layout(Path::new(file.name()));
-    let fox_lang::Compilation { program, mut diagnostics } = fox_lang::compile(&file);
-    let convention = code.convention(fox_frames::procedure::Language::Fox, read)?;
-    let links = code.nested != Some(Nested::Closures);
-    let options = fox_frames::fox::Options { layout, tail_calls: !code.no_tail_calls, links };
-    let module = program.map(|core| fox_frames::fox::lower(&core, &file, options));
-    let module = module.transpose()?;
-    let mut collector = has_collector
-        .then(|| collector::compile(&file, code, read, read_header).map(Box::new))
-        .transpose()?;
-    if let Some(collector) = &mut collector {
-        diagnostics.extend(module.as_ref().and_then(collector::refuse_closures));
-        diagnostics.append(&mut collector.diagnostics);
-    }
-    let module = module.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
-    let image = module.map(|it| ia32::assemble(fox_frames::lay_out(it, convention, code.level())));
-    let sources = collector.as_ref().map_or_else(|| file.into(), |it| it.sources.clone());
-    Ok(Compilation { image, sources, diagnostics, layout, symbols: None, written: None, collector })
 }
 
 impl Request<'_> {
+    /// That of each file. Only the first can be told otherwise than by its name.
+    fn languages(&self) -> impl Iterator<Item = Language> {
+        let linked = self.files[1..].iter().map(|file| language_of(file.name().as_ref()));
+        [self.language].into_iter().chain(linked.map(|language| language.unwrap_or(self.language)))
+    }
+
     /// A stack that is deep enough to compile it.
     pub fn stack_bytes(&self) -> usize {
         match self.language {
@@ -120,18 +91,16 @@ impl Request<'_> {
 }
 
 impl Compilation {
-    fn of_assembly(
-        written: Option<assembly::Written>,
-        sources: Sources,
-        diagnostics: Vec<Diagnostic>,
-    ) -> Compilation {
+    /// One that has made nothing.
+    fn empty(sources: Sources, diagnostics: Vec<Diagnostic>) -> Compilation {
+        let (image, layout) = (None, Layout::Compact);
         Compilation {
-            image: None,
+            image,
             sources,
             diagnostics,
-            layout: Layout::Compact,
+            layout,
             symbols: None,
-            written,
+            written: None,
             collector: None,
         }
     }

@@ -11,7 +11,8 @@ use fox_heap::memory::WORD_BYTES;
 use fox_machines::{ia32, lc2200, sm213};
 use fox_sim::{DEFAULT_MEMORY_BYTES, HeapSize, MAX_MEMORY_BYTES, Phase, Settings};
 
-use crate::{Files, Language, choose_convention, collector, has_extension};
+use crate::convention::choose_convention;
+use crate::{Files, Language, collector, has_extension};
 
 const TRIAL_HEADING: &str = "Trying a program";
 const C_HEADING: &str = "C";
@@ -153,17 +154,32 @@ impl CodeOptions {
         }
     }
 
-    pub fn convention(&self, language: procedure::Language, files: Files) -> Result<Convention> {
+    pub(crate) fn convention(
+        &self,
+        architecture: &'static Architecture,
+        language: procedure::Language,
+        files: Files,
+    ) -> Result<Convention> {
         ensure!(self.convention.len() < 2, "only `fox frames` takes more than one `--convention`");
-        choose_convention(
-            self.convention.last().map(String::as_str),
-            self.architecture(),
-            language,
-            files,
-        )
+        match self.convention.first() {
+            Some(choice) => choose_convention(choice, architecture, language, files),
+            None => Ok(Convention::of(architecture, language)),
+        }
     }
 
-    pub fn level(&self) -> Level {
+    /// `language` is what to call the program's own.
+    pub(crate) fn refuse_those_for_fox(&self, language: &str) -> Result<()> {
+        for (option, is_given) in [
+            ("--collector", !self.collector.is_empty()),
+            ("--layout", self.layout.is_some()),
+            ("--nested", self.nested.is_some()),
+        ] {
+            ensure!(!is_given, "`{option}` is for FOX, and this program is {language}");
+        }
+        Ok(())
+    }
+
+    pub(crate) fn level(&self) -> Level {
         if self.optimise == Some(LevelName::Registers) { Level::Registers } else { Level::Frames }
     }
 

@@ -11,21 +11,21 @@
 
 pub mod convention;
 pub mod describe;
-mod format;
+mod float_format;
 pub mod fox;
 mod layout;
 pub mod operation;
 pub mod procedure;
 pub mod routine;
+mod stand_ins;
 pub mod symbols;
-mod written;
 
 pub use layout::{Level, Refusals, lay_out, refusals};
 
 /// The most operations in a FOX program. Each keeps its notes, which take some hundreds of bytes.
-pub const MAX_OPERATIONS: usize = 2_000_000;
+const MAX_OPERATIONS: usize = 2_000_000;
 
-/// A program needs more than [`MAX_OPERATIONS`].
+/// A program needs more operations than that.
 #[derive(Debug)]
 pub struct TooLarge;
 

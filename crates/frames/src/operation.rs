@@ -247,6 +247,12 @@ impl<Operand> Operation<Operand> {
         }
     }
 
+    /// Whether the next operation can be reached only by a jump.
+    pub(crate) fn ends_flow(&self) -> bool {
+        use Operation::{Jump, JumpTo, Return, ReturnAndDrop};
+        matches!(self, Jump(_) | JumpTo(_) | Return | ReturnAndDrop(_))
+    }
+
     /// The label that it may jump to.
     pub fn label_ahead(&self) -> Option<Label> {
         match *self {

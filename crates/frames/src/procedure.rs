@@ -189,7 +189,7 @@ pub enum Operand {
 }
 
 impl Module {
-    pub fn callee_name<'a>(&'a self, call: &'a Call) -> &'a str {
+    pub(crate) fn callee_name<'a>(&'a self, call: &'a Call) -> &'a str {
         match &call.callee {
             Callee::Direct(id) => &self.procedures[id.0 as usize].name,
             Callee::Indirect { name, .. } => name,

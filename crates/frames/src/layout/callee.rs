@@ -12,7 +12,7 @@ const FRAME_POINTER: Place = Place::Register(Register::FramePointer);
 /// How many of the variables that share a slot its comment names.
 const SHARERS_NAMED: usize = 4;
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
     pub(super) fn prologue(&mut self) {
         let plan = self.plan;
         self.part = Some(Part::CalleePrologue);
@@ -192,9 +192,7 @@ impl Frame<'_> {
             self.emit(Operation::Push(self.slot(slot.offset)), "fetch the return address");
         }
     }
-}
 
-impl<'a> Frame<'a> {
     fn return_slot(&self) -> Option<&'a Slot> {
         self.plan.shape.slots.iter().find(|slot| slot.role == Role::ReturnAddress)
     }

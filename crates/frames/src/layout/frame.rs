@@ -132,6 +132,7 @@ impl<'a> Frame<'a> {
         (routine, busy)
     }
 
+    /// `starts` has the first line of each step, and then the end.
     fn busy_registers(&self, starts: &[usize]) -> Vec<u32> {
         let named = self.lines.iter().map(|line| liveness::effects(&line.operation));
         let mut named: Vec<_> = named.map(|(reads, writes)| reads | writes).collect();

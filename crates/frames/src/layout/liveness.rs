@@ -16,7 +16,7 @@ pub fn annotate(lines: &mut [Line], language: Language) {
     while std::mem::take(&mut changed) {
         let mut live = 0;
         for Line { operation, note } in lines.iter_mut().rev() {
-            if ends_flow(operation) {
+            if operation.ends_flow() {
                 live = 0;
             }
             let ahead = operation.label_ahead().and_then(|label| at_label.get(&label.number));
@@ -37,12 +37,6 @@ pub fn annotate(lines: &mut [Line], language: Language) {
             }
         }
     }
-}
-
-/// Whether the next line can be reached only by a jump.
-pub fn ends_flow<Operand>(operation: &Operation<Operand>) -> bool {
-    use Operation::{Jump, JumpTo, Return, ReturnAndDrop};
-    matches!(operation, Jump(_) | JumpTo(_) | Return | ReturnAndDrop(_))
 }
 
 /// The bits of the registers that an operation reads, and of those that it writes.

@@ -3,7 +3,6 @@
 use rustc_hash::FxHashMap;
 
 use super::escape::{each_operand, innermost};
-use crate::layout::liveness::ends_flow;
 use crate::operation::Operation;
 use crate::procedure::{Operand, Procedure, Statement, VariableId};
 
@@ -31,7 +30,7 @@ pub fn lives(procedure: &Procedure, bits: &[u64]) -> Vec<Live> {
                 Statement::Call(call) if call.tail => 0,
                 Statement::Do(operation) => {
                     let ahead = operation.label_ahead().and_then(|it| at_label.get(&it.number));
-                    ahead.copied().unwrap_or(0) | if ends_flow(operation) { 0 } else { live }
+                    ahead.copied().unwrap_or(0) | if operation.ends_flow() { 0 } else { live }
                 }
                 _ => live,
             };

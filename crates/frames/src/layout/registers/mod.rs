@@ -78,16 +78,16 @@ impl Assignment {
             let homes = others().filter_map(|other| registers[candidates[other]]);
             let taken = homes.fold(life.busy | bit(Register::Result), |all, home| all | bit(home));
             // A parameter that has yet to choose would rather stay where it arrives.
-            let mut lost = convention.caller_saved.clone();
-            lost.sort_by_key(|&it| {
+            let mut caller_saved = convention.caller_saved.clone();
+            caller_saved.sort_by_key(|&it| {
                 (arrivals[position] != Some(it), others().any(|other| arrivals[other] == Some(it)))
             });
-            let kept = convention.callee_saved.clone();
+            let callee_saved = convention.callee_saved.clone();
             let choices = match life.callee {
-                None => [lost, kept].concat(),
+                None => [caller_saved, callee_saved].concat(),
                 // Saving around a call takes a stack.
-                Some(_) if convention.is_static() => kept,
-                Some(_) => [kept, lost].concat(),
+                Some(_) if convention.is_static() => callee_saved,
+                Some(_) => [callee_saved, caller_saved].concat(),
             };
             let home = choices.into_iter().find(|&register| taken & bit(register) == 0);
             let is_kept = home.is_some_and(|home| convention.callee_saved.contains(&home));
@@ -120,13 +120,9 @@ impl Assignment {
         let is_named = |id: VariableId| !procedure.variables[id.0 as usize].temporary;
         let reasons = ids().zip(reasons).filter(|&(id, _)| is_named(id)).collect();
         let residents = ids().zip(&registers).filter_map(|(variable, register)| {
+            let register = (*register)?;
             let name = procedure.variables[variable.0 as usize].name.clone();
-            Some(Resident {
-                variable,
-                register: (*register)?,
-                name,
-                role: role(procedure, variable),
-            })
+            Some(Resident { variable, register, name, role: role(procedure, variable) })
         });
         let residents: Vec<_> = residents.collect();
         let variables: Vec<_> = residents.iter().map(|it| it.variable.0 as usize).collect();

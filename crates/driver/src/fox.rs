@@ -1,0 +1,46 @@
+//! FOX to routines, with any collector that a student has written.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use fox_frames::fox::{Options, lower};
+use fox_frames::procedure::Language;
+use fox_machines::ia32;
+use fox_source::Diagnostic;
+
+use crate::{Compilation, Nested, Request, collector, with_call};
+
+pub fn compile(mut request: Request) -> Result<Compilation> {
+    let (code, machine) = (request.code, request.code.architecture());
+    let has_collector = !code.collector.is_empty();
+    ensure!(request.files.len() == 1, "a FOX program is one file");
+    if has_collector {
+        collector::check_options(code)?;
+    } else {
+        let is_for_c = !code.include.is_empty() || !code.define.is_empty();
+        ensure!(!is_for_c, "`-I` and `-D` are for C, and this program is FOX");
+    }
+    let file = with_call(request.files.remove(0), code)?;
+    ensure!(
+        *machine == ia32::ARCHITECTURE,
+        "FOX runs natively or on IA-32. Only C runs on {}",
+        machine.title
+    );
+    let convention = code.convention(machine, Language::Fox, request.read)?;
+    let (layout, links) =
+        (code.layout(Path::new(file.name())), code.nested != Some(Nested::Closures));
+    let options = Options { layout, tail_calls: !code.no_tail_calls, links };
+
+    let fox_lang::Compilation { program, mut diagnostics } = fox_lang::compile(&file);
+    let module = program.map(|core| lower(&core, &file, options)).transpose()?;
+    let mut collector = has_collector.then(|| collector::compile(&file, &request)).transpose()?;
+    if let Some(collector) = &mut collector {
+        diagnostics.extend(module.as_ref().and_then(collector::refuse_closures));
+        diagnostics.append(&mut collector.diagnostics);
+    }
+    let module = module.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+    let image = module.map(|it| ia32::assemble(fox_frames::lay_out(it, convention, code.level())));
+    let sources = collector.as_ref().map_or_else(|| file.into(), |it| it.sources.clone());
+    let collector = collector.map(Box::new);
+    Ok(Compilation { image, layout, collector, ..Compilation::empty(sources, diagnostics) })
+}
