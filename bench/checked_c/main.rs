@@ -9,7 +9,8 @@ use wait4::Wait4;
 
 const FOX: &str = env!("CARGO_BIN_EXE_fox");
 const HERE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/bench/checked_c");
-const PROGRAMS: [&str; 5] = ["calls", "arrays", "malloc", "text", "numeric"];
+const PROGRAMS: [&str; 8] =
+    ["calls", "arrays", "malloc", "text", "numeric", "interpreter", "graph", "grids"];
 const ROUNDS: &str = "10";
 const RUNS: usize = 3;
 

@@ -84,13 +84,11 @@ impl Cell {
 }
 
 /// A pointer plus a number points into the same object.
-#[inline(always)]
-pub fn sum_tag(left: u32, right: u32) -> u32 {
+fn sum_tag(left: u32, right: u32) -> u32 {
     if left == 0 || right == 0 { left | right } else { 0 }
 }
 
-#[inline(always)]
-pub fn difference_tag(left: u32, right: u32) -> u32 {
+fn difference_tag(left: u32, right: u32) -> u32 {
     if right == 0 { left } else { 0 }
 }
 

@@ -34,8 +34,14 @@ impl State<'_> {
         mut observer: Option<Observer>,
     ) -> io::Result<()> {
         while self.core.ending.is_none() {
-            if observer.is_none() && !self.may_reenter_records() {
-                self.run_fused(until, marks);
+            if observer.is_none()
+                && !self.may_reenter_records()
+                && let Some(external) = self.run_fused(until, marks)
+            {
+                self.core.processor.instruction = self.item(self.c().position).instruction;
+                self.c_mut().is_midway = true;
+                self.call_library(external, out)?;
+                continue;
             }
             let (position, is_midway) = (self.c().position, self.c().is_midway);
             let item = self.item(position);

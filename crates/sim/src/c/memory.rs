@@ -115,6 +115,22 @@ impl State<'_> {
         Some(())
     }
 
+    /// Copies whole words with their cells, if there is memory for them.
+    pub(super) fn copy_words(&mut self, to: u32, from: u32, words: u32) -> Option<()> {
+        let (to, from, size) = (self.in_ram(to), self.in_ram(from), words.checked_mul(WORD_BYTES)?);
+        let (bytes, cells) =
+            (self.ram.bytes_at(from, size)?.to_vec(), self.ram.cells_mut(from, words)?.to_vec());
+        self.ram.cells_mut(to, words)?.copy_from_slice(&cells);
+        self.ram.bytes_at_mut(to, size).map(|place| place.copy_from_slice(&bytes))
+    }
+
+    /// Sets every byte of whole words, if there is memory for them.
+    pub(super) fn fill_words(&mut self, to: u32, words: u32, byte: u8) -> Option<()> {
+        let to = self.in_ram(to);
+        self.ram.cells_mut(to, words)?.fill(Cell::SET);
+        self.ram.bytes_at_mut(to, words.checked_mul(WORD_BYTES)?).map(|place| place.fill(byte))
+    }
+
     /// Makes whole words unset, if there is memory for them.
     pub(super) fn unset(&mut self, start: u32, words: u32, origin: u32) -> Option<()> {
         if self.core.assembly.is_some() {
@@ -175,7 +191,7 @@ impl State<'_> {
     /// How far the pointer may read.
     pub(super) fn room(&self, at: Pointer) -> u32 {
         match self.region(at) {
-            Region::Object(tag) => self.c().objects[tag].room(at.address, false),
+            Region::Object(tag) => self.c().objects[tag].room(at.address),
             Region::Open => u32::MAX,
             Region::DeadStack | Region::Nothing => 0,
         }
@@ -191,7 +207,9 @@ impl State<'_> {
             assembly.written.push((at.address, size));
         }
         let is_allowed = match self.region(at) {
-            Region::Object(tag) => size <= self.c().objects[tag].room(at.address, writes),
+            Region::Object(tag) => {
+                size == 0 || self.c().objects.allow(tag, at.address, size, writes)
+            }
             region => region == Region::Open,
         };
         if is_allowed { Ok(()) } else { self.found(Fault::Access { at, size, writes }) }

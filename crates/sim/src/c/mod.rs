@@ -34,7 +34,7 @@ use crate::Executable;
 use crate::state::{State, Statistics};
 pub use cells::Cell;
 pub(crate) use fault::Stopped;
-use fused::Fused;
+use fused::Translations;
 pub(crate) use guest::Access;
 use heap::Heap;
 pub use library::library_names;
@@ -48,7 +48,7 @@ use replay::Loss;
 pub(crate) struct Tables {
     symbols: Symbols,
     plan: Plan,
-    fused: Fused,
+    fused: Translations,
     /// For each external that is a function of the library.
     functions: Vec<Option<(&'static str, Function)>>,
 }
@@ -90,13 +90,12 @@ impl Tables {
     pub fn new(executable: &Executable, symbols: Symbols) -> Tables {
         let image = &executable.image;
         let functions = image.program.externals.iter().map(|name| library::find(name)).collect();
-        let tables = Tables {
+        Tables {
             plan: Plan::new(image, &symbols),
-            fused: Fused::default(),
+            fused: Translations::default(),
             symbols,
             functions,
-        };
-        Tables { fused: Fused::new(executable, &tables), ..tables }
+        }
     }
 }
 

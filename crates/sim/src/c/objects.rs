@@ -18,9 +18,6 @@ const FEWEST_BETWEEN_SWEEPS: usize = 1 << 12;
 pub struct Object {
     pub start: u32,
     pub size: u32,
-    /// The size, or 0 if it may not be read, or written.
-    readable: u32,
-    writable: u32,
     pub kind: Kind,
     pub made: Position,
     pub ended: Option<Position>,
@@ -50,10 +47,20 @@ pub enum Kind {
     Message,
 }
 
+/// All that an access asks of an object. These are kept apart, where more of them fit the cache.
+#[derive(Clone, Copy)]
+struct Bounds {
+    start: u32,
+    /// The size, or 0 if it may not be read, or written.
+    readable: u32,
+    writable: u32,
+}
+
 #[derive(Clone, Default)]
 pub struct Objects {
     /// By tag. Nothing may be done to the first.
     all: Vec<Object>,
+    bounds: Vec<Bounds>,
     spare: Vec<u32>,
     /// How many there may be before spare ones are looked for.
     limit: usize,
@@ -65,14 +72,16 @@ pub struct Objects {
 
 impl Object {
     pub fn new(kind: Kind, start: u32, size: u32, made: Position) -> Object {
-        Object { start, size, readable: size, writable: size, kind, made, ..Object::default() }
+        Object { start, size, kind, made, ..Object::default() }
     }
 
-    /// How much may be read, or written, from an address on.
-    #[inline(always)]
-    pub fn room(&self, address: u32, writes: bool) -> u32 {
-        if writes { self.writable } else { self.readable }
-            .saturating_sub(address.wrapping_sub(self.start))
+    /// How much of it lies from an address on, while it lives.
+    pub fn room(&self, address: u32) -> u32 {
+        if self.ended.is_some() {
+            0
+        } else {
+            self.size.saturating_sub(address.wrapping_sub(self.start))
+        }
     }
 
     /// Whether the address is in it, or just past it.
@@ -80,8 +89,8 @@ impl Object {
         address.wrapping_sub(self.start) <= self.size
     }
 
-    pub fn is_read_only(&self) -> bool {
-        self.writable < self.readable
+    fn bounds(&self) -> Bounds {
+        Bounds { start: self.start, readable: self.size, writable: self.size }
     }
 }
 
@@ -90,25 +99,43 @@ impl Objects {
         let statics = (0..).zip(&symbols.data).map(|(position, datum)| {
             let start = image.address(Symbol::Data(position));
             let object = Object::new(Kind::Static(position), start, datum.named.size, 0);
-            Object { writable: if datum.read_only { 0 } else { object.size }, ..object }
+            (
+                object,
+                Bounds {
+                    writable: if datum.read_only { 0 } else { object.size },
+                    ..object.bounds()
+                },
+            )
         });
-        let all: Vec<_> = [Object::default()].into_iter().chain(statics).collect();
-        Objects { limit: all.len() + FEWEST_BETWEEN_SWEEPS, all, ..Objects::default() }
+        let nothing = Object::default();
+        let (all, bounds): (Vec<_>, _) =
+            [(nothing, nothing.bounds())].into_iter().chain(statics).unzip();
+        Objects { limit: all.len() + FEWEST_BETWEEN_SWEEPS, all, bounds, ..Objects::default() }
     }
 
     pub fn of_static(position: u32) -> u32 {
         position + 1
     }
 
+    /// Whether so many bytes of an object may be read, or written, from an address on.
+    #[inline(always)]
+    pub fn allow(&self, tag: u32, address: u32, size: u32, writes: bool) -> bool {
+        self.bounds.get(tag as usize).is_some_and(|bounds| {
+            let end = u64::from(address.wrapping_sub(bounds.start)) + u64::from(size);
+            end <= if writes { bounds.writable } else { bounds.readable }.into()
+        })
+    }
+
     /// Fails if it is time for a sweep.
     #[inline]
     pub fn try_add(&mut self, object: Object) -> Option<u32> {
         if let Some(tag) = self.spare.pop() {
-            self[tag] = object;
+            (self[tag], self.bounds[tag as usize]) = (object, object.bounds());
             return Some(tag);
         }
         (self.all.len() < self.limit).then(|| {
             self.all.push(object);
+            self.bounds.push(object.bounds());
             self.all.len() as u32 - 1
         })
     }
@@ -116,8 +143,8 @@ impl Objects {
     #[inline]
     pub fn end(&mut self, tag: u32, at: Position) {
         if tag != 0 {
-            let object = &mut self[tag];
-            (object.readable, object.writable, object.ended) = (0, 0, Some(at));
+            let bounds = &mut self.bounds[tag as usize];
+            (bounds.readable, bounds.writable, self.all[tag as usize].ended) = (0, 0, Some(at));
         }
     }
 
@@ -166,7 +193,10 @@ impl Objects {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.all[..]) + size_of_val(&self.spare[..]) + size_of_val(&self.holders[..])
+        size_of_val(&self.all[..])
+            + size_of_val(&self.bounds[..])
+            + size_of_val(&self.spare[..])
+            + size_of_val(&self.holders[..])
     }
 }
 

@@ -75,15 +75,18 @@ impl FloatStack {
         }
     }
 
+    #[inline]
     pub fn push(&mut self, number: f64) {
         self.top = self.top.wrapping_sub(1);
         *self.at(0) = number;
     }
 
+    #[inline]
     pub fn top(&self) -> f64 {
         self.registers[self.top % REGISTERS]
     }
 
+    #[inline]
     fn at(&mut self, register: u8) -> &mut f64 {
         &mut self.registers[self.top.wrapping_add(register.into()) % REGISTERS]
     }

@@ -1,252 +1,258 @@
-//! The plan's lines and marks to moves.
+//! One line or mark of the plan to moves.
+
+use std::any::TypeId;
 
 use fox_frames::operation::{
-    Condition, Constant, Float, FloatOperator, Format, Narrow, Operation, Operator, Register,
-    Symbol,
+    self, Condition, Constant, Float, FloatOperator, Format, Narrow, Operation, Operator, Symbol,
 };
 use fox_frames::routine::Place;
 use fox_frames::symbols::Mark;
-use fox_machines::micro::{self, FloatOp, Reg};
+use fox_machines::micro;
 
-use super::fusions::{FUSIONS, Fusion, Part};
-use super::{Fused, LONGEST_FUSION, NONE, Op};
+use super::handler::{Alone, Move, handler};
+use super::machine::FP;
+use super::moves::*;
+use super::{Op, Operands};
 use crate::Executable;
 use crate::c::Tables;
+use crate::c::cells::Cell;
+use crate::c::library::PAIR_OPERATORS;
+use crate::c::marks::looks_ahead;
 use crate::c::plan::{Action, Item, Position};
 use crate::cpu::WORD_BYTES;
 
-// An op names one of these by its position.
-pub const FORMATS: [Format; 4] =
-    [Format::Single, Format::Double, Format::Integer32, Format::Integer64];
-pub const FLOAT_OPERATORS: [FloatOperator; 4] =
-    [FloatOperator::Add, FloatOperator::Subtract, FloatOperator::Multiply, FloatOperator::Divide];
-pub const SHUFFLES: [FloatOp; 5] =
-    [FloatOp::Negate, FloatOp::Swap(1), FloatOp::Copy(0), FloatOp::Pop, FloatOp::Compare(1)];
-pub const CONDITIONS: [micro::Condition; 7] = {
-    use micro::Condition::*;
-    [Unordered, Equal, NotEqual, Below, BelowOrEqual, Above, AboveOrEqual]
-};
+/// A move that does not yet know where its target will be, or what it will be fused with.
+#[derive(Clone, Copy)]
+pub struct Draft {
+    pub kind: TypeId,
+    pub op: Op,
+    pub target: Option<Position>,
+    /// Whether it leaves nothing in hand for the next.
+    pub ends_line: bool,
+}
 
-struct Translation<'t> {
-    executable: &'t Executable,
-    tables: &'t Tables,
-    /// The moves of the item being translated.
-    ops: Vec<Op>,
-    /// The access that the item's mark asks to have checked, until a move has taken it on.
+pub struct Translator<'t> {
+    pub executable: &'t Executable,
+    pub tables: &'t Tables,
+    /// The events that are left to the general path.
+    watched: u16,
+    /// Whether a branch is to jump when its line would not.
+    inverts: bool,
+    /// The access that a mark asks to have checked, until a move has taken it on.
     access: Option<(Place, u32, bool)>,
+    pub drafts: Vec<Draft>,
 }
 
-impl Fused {
-    pub fn new(executable: &Executable, tables: &Tables) -> Fused {
-        let (items, image) = (&tables.plan.items, &executable.image);
-        let mut fused = Fused { code_start: image.code_start(), ..Fused::default() };
-        if !tables.symbols.target.wide {
-            return fused;
-        }
-        let mut translation = Translation { executable, tables, ops: Vec::new(), access: None };
-        while fused.entries.len() < items.len() {
-            let position = fused.entries.len();
-            let count = translation.group(position).unwrap_or_else(|| {
-                translation.ops = vec![Op::default()];
-                1
-            });
-            fused.entries.push(fused.ops.len() as u32);
-            fused.entries.resize(position + count, NONE);
-            fused.ops.append(&mut translation.ops);
-            fused.positions.resize(fused.ops.len(), position as Position);
-        }
-        fused.ops.resize(fused.ops.len() + LONGEST_FUSION, Op::default());
-        fused.arrivals = vec![NONE; image.code.len()];
-        for (instruction, site) in (0..).zip(&image.sites).filter(|(_, site)| site.position == 0) {
-            let position = tables.plan.arrival(instruction).0;
-            fused.arrivals[(site.address - fused.code_start) as usize] =
-                fused.entries[position as usize];
-        }
-        fused.link();
-        fused.fuse();
-        fused
-    }
-
-    /// Aims each jump at an op, and sums the steps and the events up to each jump.
-    fn link(&mut self) {
-        let mut after = (0u16, 0);
-        for op in self.ops.iter_mut().rev() {
-            use Fusion::*;
-            if matches!(op.fusion, jump | branch | branch_on_constant | float_branch | call) {
-                op.x = self.entries[op.x as usize];
-            }
-            if matches!(
-                op.fusion,
-                jump | branch | branch_on_constant | float_branch | call | call_to | back | give_up
-            ) {
-                after = (0, 0);
-            }
-            match after.0.checked_add(op.steps) {
-                Some(steps) => (op.steps, op.events) = (steps, op.events | after.1),
-                None => *op = Op::default(),
-            }
-            after = (op.steps, op.events);
+impl Draft {
+    pub fn new<M: Move>(operands: Operands, target: Option<Position>) -> Draft {
+        Draft {
+            kind: TypeId::of::<M>(),
+            op: Op { handler: handler::<Alone<M>>, operands },
+            target,
+            ends_line: false,
         }
     }
 
-    fn fuse(&mut self) {
-        for first in 0..self.ops.len() {
-            let ops = &self.ops[first..];
-            let fits = |parts: &[Part]| parts.iter().zip(ops).all(|(part, op)| part.fits(op));
-            if let Some(&(fusion, _)) =
-                FUSIONS.iter().filter(|(_, parts)| fits(parts)).max_by_key(|(_, parts)| parts.len())
-            {
-                self.ops[first].fusion = fusion;
-            }
-        }
+    pub fn is<M: Move>(&self) -> bool {
+        self.kind == TypeId::of::<M>()
     }
 }
 
-impl Translation<'_> {
-    /// Translates an item, or a check together with the line that makes the access. Yields how many.
-    fn group(&mut self, position: usize) -> Option<usize> {
-        self.ops.clear();
-        self.access = None;
-        let items = &self.tables.plan.items[position..];
-        match items[0].action {
+impl<'t> Translator<'t> {
+    pub fn new(executable: &'t Executable, tables: &'t Tables, watched: u16) -> Translator<'t> {
+        Translator { executable, tables, watched, inverts: false, access: None, drafts: Vec::new() }
+    }
+
+    /// Fills `drafts` from an item, or from a check together with the line that makes the access.
+    /// Yields how many items and how many steps that is, unless only the general path can do it.
+    pub fn translate(&mut self, position: Position, inverts: bool) -> Option<(u32, u16)> {
+        self.drafts.clear();
+        (self.access, self.inverts) = (None, inverts);
+        let items = &self.tables.plan.items[position as usize..];
+        match items.first()?.action {
+            Action::Code(_) => Some((1, self.line(items)?)),
+            Action::Mark(mark, _) if looks_ahead(mark) && self.is_watched(items[0].instruction) => {
+                None
+            }
             Action::Mark(Mark::Access { size, writes }, place) => {
                 self.access = Some((place, size, writes));
-                if matches!(items[1].action, Action::Code(_))
-                    && self.line(&items[1..]).is_some()
-                    && self.access.is_none()
-                {
-                    return Some(2);
+                if let Some(steps) = self.line(&items[1..]).filter(|_| self.access.is_none()) {
+                    return Some((2, steps));
                 }
-                self.ops.clear();
+                self.drafts.clear();
                 self.access = Some((place, size, writes));
-                self.locate(place)?;
+                self.locate(place).and(Some((1, 0)))
             }
-            Action::Mark(mark, place) => self.mark(&items[0], mark, place)?,
-            Action::Code(_) => self.line(items)?,
+            Action::Mark(mark, place) => self.mark(position, mark, place).and(Some((1, 0))),
         }
-        Some(1)
     }
 
-    fn operation(&self, item: &Item) -> &Operation<Place> {
+    fn is_watched(&self, instruction: u32) -> bool {
+        self.executable.events(instruction).0 & self.watched != 0
+    }
+
+    fn operation(&self, item: &Item) -> &'t Operation<Place> {
         &self.executable.image.program.routines[item.routine as usize].lines[item.line as usize]
             .operation
     }
 
-    fn line(&mut self, items: &[Item]) -> Option<()> {
-        let (item, image) = (&items[0], &self.executable.image);
+    /// Yields the number of its instructions.
+    fn line(&mut self, items: &[Item]) -> Option<u16> {
+        let (item, sites) = (&items[0], &self.executable.image.sites);
         let Action::Code(label) = item.action else { return None };
-        let length = 1 + image.sites[item.instruction as usize + 1..]
-            .iter()
-            .take_while(|site| (1..u8::MAX).contains(&site.position))
-            .count();
-        let after = item.instruction + length as u32;
-        let (stack, back) = (
-            self.number(Register::StackPointer),
-            image.sites.get(after as usize).map_or(0, |site| site.address),
-        );
-        let on_stack = Op { a: stack, y: back, ..Op::default() };
-        match self.operation(item).clone() {
+        let rest = sites[item.instruction as usize + 1..].iter();
+        let steps = 1 + rest.take_while(|site| (1..u8::MAX).contains(&site.position)).count();
+        let after = item.instruction + steps as u32;
+        if (item.instruction..after).any(|instruction| self.is_watched(instruction)) {
+            return None;
+        }
+        let back = sites.get(after as usize).map_or(0, |site| site.address);
+        match *self.operation(item) {
             Operation::Move { to, from } => self.copy(to, from)?,
             Operation::Extend { to, from, width, signed } => {
-                self.fetch(from, if width == Narrow::Byte { Fusion::byte } else { Fusion::half })?;
-                let spare = (u32::BITS - u8::BITS * width as u32) as u8;
-                self.add(Fusion::extend, Op { b: spare, c: signed.into(), ..self.on(to) });
+                self.extend(to, from, width, signed)?
             }
             Operation::StoreNarrow { to, from, width } => {
                 self.locate(to)?;
-                self.add(
-                    if width == Narrow::Byte { Fusion::store_byte } else { Fusion::store_half },
-                    self.on(from),
-                );
+                match width {
+                    Narrow::Byte => self.add::<StoreNarrow<1>>(self.on(from)),
+                    Narrow::Half => self.add::<StoreNarrow<2>>(self.on(from)),
+                }
             }
             Operation::AddressOf { to, of } => {
                 self.locate(of)?;
-                self.add(Fusion::into, self.on(to));
+                self.set::<Into>(to, Operands::default());
             }
             Operation::Compute { operator, to, operand, overflow: None } => {
-                let is_low = items.get(1).is_some_and(|next| {
-                    matches!(
-                        self.operation(next),
-                        Operation::Compute {
-                            operator: Operator::AddWithCarry | Operator::SubtractWithBorrow,
-                            ..
-                        }
-                    )
-                });
-                self.fetch(operand, Fusion::word)?;
-                self.add(
-                    computation(operator, is_low),
-                    Op { b: self.number(Register::Result), ..self.on(to) },
+                let next = items.get(1).map(|next| self.operation(next));
+                let is_low = matches!(
+                    next,
+                    Some(Operation::Compute {
+                        operator: Operator::AddWithCarry | Operator::SubtractWithBorrow,
+                        ..
+                    })
                 );
+                self.compute(operator, to, operand, is_low)?;
             }
-            operation @ (Operation::Divide | Operation::DivideUnsigned) => {
-                let [a, b, c] = Register::WORKING.map(|register| self.number(register));
-                let fusion = if matches!(operation, Operation::Divide) {
-                    Fusion::divide
-                } else {
-                    Fusion::divide_unsigned
-                };
-                self.add(fusion, Op { a, b, c, ..Op::default() });
-            }
-            Operation::Negate(register) => self.add(Fusion::negate, self.on(register)),
-            Operation::Not(register) => self.add(Fusion::invert, self.on(register)),
+            Operation::Divide => self.add::<Divide>(Operands::default()),
+            Operation::DivideUnsigned => self.add::<DivideUnsigned>(Operands::default()),
+            Operation::Negate(to) => self.compute(Operator::Multiply, to, number(-1), false)?,
+            Operation::Not(to) => self.compute(Operator::Xor, to, number(-1), false)?,
             Operation::Float(float) => self.float(float, label)?,
-            Operation::Branch { condition, left, right, .. } => {
-                self.branch(condition, left, right, label?)?
-            }
-            Operation::Jump(_) => self.add(Fusion::jump, Op { x: label?, ..Op::default() }),
+            Operation::Branch { condition, left, right, .. } => self.branch(
+                if self.inverts { condition.opposite() } else { condition },
+                left,
+                right,
+                label?,
+            )?,
+            Operation::Jump(_) => self.add_jump::<Jump>(Operands::default(), label?),
             Operation::Push(from) => {
-                self.fetch(from, Fusion::word)?;
-                self.add(Fusion::push, on_stack);
+                self.fetch(from)?;
+                self.add::<Push>(Operands::default());
             }
             Operation::Pop(Place::Register(to)) => {
-                self.add(Fusion::pop, on_stack);
-                self.add(Fusion::into, self.on(to));
+                self.add::<Pop>(Operands::default());
+                self.set::<Into>(to, Operands::default());
             }
-            Operation::Call(callee @ Symbol::Procedure(_)) => {
-                let x = self
-                    .tables
-                    .plan
-                    .arrival(self.executable.code.instruction_at(image.address(callee))?)
-                    .0;
-                self.add(Fusion::call, Op { x, ..on_stack });
-            }
+            Operation::Call(callee) => self.call(callee, back)?,
             Operation::CallTo(register) => {
-                self.add(Fusion::call_to, Op { b: self.number(register), ..on_stack })
+                self.add::<CallTo>(Operands { y: back, ..self.on(register) })
             }
-            Operation::Return => self.add(Fusion::back, Op { x: WORD_BYTES, ..on_stack }),
+            Operation::Return => self.add::<Return>(with(WORD_BYTES)),
             Operation::ReturnAndDrop(bytes) => {
-                self.add(Fusion::back, Op { x: WORD_BYTES + u32::from(bytes), ..on_stack })
+                self.add::<Return>(with(WORD_BYTES + u32::from(bytes)))
             }
             _ => return None,
         }
-        let events = (item.instruction..after)
-            .fold(0, |all, instruction| all | self.executable.events(instruction).0);
-        let last = self.ops.last_mut()?;
-        (last.steps, last.events) = (length as u16, events);
-        Some(())
+        Some(steps as u16)
     }
 
     fn copy(&mut self, to: Place, from: Place) -> Option<()> {
-        match (to, self.as_slot(to), from) {
-            (Place::Register(to), ..) => {
-                self.fetch(from, Fusion::word)?;
-                self.add(Fusion::into, self.on(to));
+        match (to, from) {
+            (Place::Register(to), _) => {
+                self.fetch(from)?;
+                self.set::<Into>(to, Operands::default());
             }
-            (_, Some(slot), _) => {
-                self.fetch(from, Fusion::word)?;
-                self.add(Fusion::store_slot, slot);
+            _ if let Some(slot) = as_slot(to) => {
+                self.fetch(from)?;
+                self.add::<IntoSlot>(slot);
             }
-            (_, _, Place::Register(from)) => {
+            (Place::Global(symbol, offset), _) => {
+                self.fetch(from)?;
+                self.add::<IntoGlobal>(self.address(Constant::Address(symbol, offset)));
+            }
+            (_, Place::Register(from)) => {
                 self.locate(to)?;
-                self.add(Fusion::store_word, self.on(from));
+                self.add::<Store>(self.on(from));
             }
-            (_, _, Place::Constant(Constant::Number(0))) => {
+            (_, Place::Constant(Constant::Number(number))) => {
                 self.locate(to)?;
-                self.add(Fusion::store_word, Op { a: Reg::ZERO.0, ..Op::default() });
+                self.add::<StoreNumber>(with(number as u32));
             }
             _ => return None,
         }
+        Some(())
+    }
+
+    fn extend(
+        &mut self,
+        to: operation::Register,
+        from: Place,
+        width: Narrow,
+        signed: bool,
+    ) -> Option<()> {
+        match (from, width) {
+            (Place::Register(_) | Place::Constant(_), _) => self.fetch(from)?,
+            (_, Narrow::Byte) => {
+                self.locate(from).map(|()| self.add::<LoadNarrow<1>>(Operands::default()))?
+            }
+            (_, Narrow::Half) => {
+                self.locate(from).map(|()| self.add::<LoadNarrow<2>>(Operands::default()))?
+            }
+        }
+        let bits = u8::BITS * width as u32;
+        self.set::<Extend>(
+            to,
+            Operands { y: u32::from(signed) << (bits - 1), ..with((1 << bits) - 1) },
+        );
+        Some(())
+    }
+
+    /// `is_low` if the next line goes on with the high word of a pair.
+    fn compute(
+        &mut self,
+        operator: Operator,
+        to: operation::Register,
+        operand: Place,
+        is_low: bool,
+    ) -> Option<()> {
+        // The fewer forms there are, the fewer fusions they need.
+        let (operator, operand) = match (operator, operand) {
+            (Operator::Subtract, Place::Constant(Constant::Number(less))) if !is_low => {
+                (Operator::Add, number(less.wrapping_neg()))
+            }
+            (Operator::ShiftLeft, Place::Constant(Constant::Number(by))) => {
+                (Operator::Multiply, number(1i32.wrapping_shl(by as u32)))
+            }
+            other => other,
+        };
+        self.fetch(operand)?;
+        let set = match operator {
+            Operator::Add if is_low => Self::set::<AddLow>,
+            Operator::Subtract if is_low => Self::set::<SubtractLow>,
+            Operator::Add => Self::set::<Add>,
+            Operator::Subtract => Self::set::<Subtract>,
+            Operator::AddWithCarry => Self::set::<AddHigh>,
+            Operator::SubtractWithBorrow => Self::set::<SubtractHigh>,
+            Operator::Multiply => Self::set::<Multiply>,
+            Operator::And => Self::set::<And>,
+            Operator::Or => Self::set::<Or>,
+            Operator::Xor => Self::set::<Xor>,
+            Operator::ShiftLeft => Self::set::<ShiftLeft>,
+            Operator::ShiftRight => Self::set::<ShiftRight>,
+            Operator::ShiftRightSigned => Self::set::<ShiftRightSigned>,
+        };
+        set(self, to, Operands::default());
         Some(())
     }
 
@@ -255,13 +261,10 @@ impl Translation<'_> {
         condition: Condition,
         left: Place,
         right: Place,
-        x: Position,
+        target: Position,
     ) -> Option<()> {
-        const LESS: u8 = 1;
-        const EQUAL: u8 = 2;
-        const GREATER: u8 = 4;
         use Condition::*;
-        let c = match condition {
+        let ways = match condition {
             Equal => EQUAL,
             NotEqual => LESS | GREATER,
             Less | Below => LESS,
@@ -270,181 +273,236 @@ impl Translation<'_> {
             GreaterOrEqual | AboveOrEqual => GREATER | EQUAL,
             AnyBit | NoBit => return None,
         };
-        let test = Op {
-            b: matches!(condition, Less | LessOrEqual | Greater | GreaterOrEqual).into(),
-            c,
-            x,
-            ..Op::default()
-        };
+        let sign =
+            u32::from(matches!(condition, Less | LessOrEqual | Greater | GreaterOrEqual)) << 31;
         match (left, right) {
-            (Place::Register(left), _) => {
-                self.fetch(right, Fusion::word)?;
-                self.add(Fusion::branch, Op { a: self.number(left), ..test });
+            (_, Place::Constant(constant))
+                if let Some((y, z)) = range(self.executable.image.word(constant), ways, sign) =>
+            {
+                self.fetch(left)?;
+                self.add_jump::<BranchWithin>(Operands { y, z, ..Operands::default() }, target);
             }
-            (_, Place::Constant(constant)) => {
-                self.fetch(left, Fusion::word)?;
-                self.add(
-                    Fusion::branch_on_constant,
-                    Op { y: self.executable.image.word(constant), ..test },
-                );
+            (Place::Register(left), _) => {
+                self.fetch(right)?;
+                self.add_jump::<Branch>(Operands { b: ways, y: sign, ..self.on(left) }, target);
             }
             _ => return None,
         }
         Some(())
     }
 
-    fn float(&mut self, operation: Float<Place>, label: Option<Position>) -> Option<()> {
-        fn choice<T: PartialEq>(table: &[T], wanted: T) -> Option<Op> {
-            Some(Op { a: table.iter().position(|each| *each == wanted)? as u8, ..Op::default() })
-        }
-        let test = |condition| {
-            Some((Fusion::float_branch, Op { x: label?, ..choice(&CONDITIONS, condition)? }))
-        };
-        let shuffle = |operation| Some((Fusion::float_shuffle, choice(&SHUFFLES, operation)?));
-        let (fusion, op) = match operation {
-            Float::Push(format, from) => {
-                self.locate(from).map(|()| Fusion::float_push).zip(choice(&FORMATS, format))?
-            }
-            Float::Pop(format, to) => {
-                self.locate(to).map(|()| Fusion::float_pop).zip(choice(&FORMATS, format))?
-            }
-            Float::Compute(operator) => {
-                (Fusion::float_compute, choice(&FLOAT_OPERATORS, operator)?)
-            }
-            Float::Negate => shuffle(FloatOp::Negate)?,
-            Float::Swap => shuffle(FloatOp::Swap(1))?,
-            Float::Duplicate => shuffle(FloatOp::Copy(0))?,
-            Float::Drop => shuffle(FloatOp::Pop)?,
-            Float::Compare => {
-                for (fusion, op) in [shuffle(FloatOp::Compare(1))?, shuffle(FloatOp::Pop)?] {
-                    self.add(fusion, op);
+    fn call(&mut self, callee: Symbol, back: u32) -> Option<()> {
+        let (image, call) = (&self.executable.image, |x| Operands { y: back, ..with(x) });
+        match callee {
+            Symbol::External(external) => {
+                let name = image.program.symbol(callee);
+                match PAIR_OPERATORS.iter().position(|operator| operator.name == name) {
+                    Some(operator) => self.add::<PairOperator>(call(operator as u32)),
+                    None => self.add::<CallLibrary>(call(external)),
                 }
-                shuffle(FloatOp::Pop)?
             }
-            Float::JumpIfUnordered(_) => test(micro::Condition::Unordered)?,
-            Float::JumpIf(condition, _) => test(fox_machines::ia32::flag_condition(condition))?,
-        };
-        self.add(fusion, op);
+            _ => {
+                let first = self.executable.code.instruction_at(image.address(callee))?;
+                self.add_jump::<Call>(call(0), self.tables.plan.arrival(first).0);
+            }
+        }
         Some(())
     }
 
-    fn mark(&mut self, item: &Item, mark: Mark, place: Place) -> Option<()> {
-        let with = |x| Op { x, ..Op::default() };
-        let register =
-            if let Place::Register(register) = place { Some(self.on(register)) } else { None };
-        let (fusion, op) = match mark {
-            Mark::Leave { .. }
-                if self.executable.image.program.routines[item.routine as usize].name == "main" =>
-            {
-                return None;
+    fn float(&mut self, operation: Float<Place>, label: Option<Position>) -> Option<()> {
+        let add = match operation {
+            Float::Push(format, place) | Float::Pop(format, place) => {
+                let transfer = match format {
+                    Format::Single => Self::transfer::<SINGLE>,
+                    Format::Double => Self::transfer::<DOUBLE>,
+                    Format::Extended => Self::transfer::<EXTENDED>,
+                    Format::Integer32 => Self::transfer::<INTEGER_32>,
+                    Format::Integer64 => Self::transfer::<INTEGER_64>,
+                };
+                return transfer(self, place, matches!(operation, Float::Push(..)));
             }
-            Mark::Leave { holders: 0 } | Mark::Drops(_) => return Some(()),
-            Mark::Enter { holders } => (Fusion::enter, with(holders)),
-            Mark::Leave { holders } => (Fusion::leave, with(holders)),
-            Mark::Dies { holder } => (Fusion::dies, with(holder)),
-            Mark::Unset(_) if let Some(register) = register => (Fusion::unset_register, register),
+            Float::JumpIfUnordered(_) => {
+                return self.float_branch(micro::Condition::Unordered, label?);
+            }
+            Float::JumpIf(condition, _) => {
+                return self.float_branch(fox_machines::ia32::flag_condition(condition), label?);
+            }
+            Float::Compute(FloatOperator::Add) => Self::add::<FloatAdd>,
+            Float::Compute(FloatOperator::Subtract) => Self::add::<FloatSubtract>,
+            Float::Compute(FloatOperator::Multiply) => Self::add::<FloatMultiply>,
+            Float::Compute(FloatOperator::Divide) => Self::add::<FloatDivide>,
+            Float::Negate => Self::add::<FloatNegate>,
+            Float::Swap => Self::add::<FloatSwap>,
+            Float::Duplicate => Self::add::<FloatDuplicate>,
+            Float::Drop => Self::add::<FloatDrop>,
+            Float::Compare => Self::add::<FloatCompare>,
+        };
+        add(self, Operands::default());
+        Some(())
+    }
+
+    fn transfer<const FORMAT: usize>(&mut self, place: Place, pushes: bool) -> Option<()> {
+        let none = Operands::default();
+        match (as_slot(place), pushes) {
+            (Some(slot), true) => self.add::<FloatSlot<FORMAT>>(slot),
+            (Some(slot), false) => self.add::<FloatIntoSlot<FORMAT>>(slot),
+            (None, true) => self.locate(place).map(|()| self.add::<FloatLoad<FORMAT>>(none))?,
+            (None, false) => self.locate(place).map(|()| self.add::<FloatStore<FORMAT>>(none))?,
+        }
+        if pushes {
+            self.add::<FloatPush>(none);
+        }
+        Some(())
+    }
+
+    fn float_branch(&mut self, condition: micro::Condition, target: Position) -> Option<()> {
+        let y = FLOAT_CONDITIONS.iter().position(|&each| each == condition)? as u32;
+        self.add_jump::<FloatBranch>(Operands { y, ..Operands::default() }, target);
+        Some(())
+    }
+
+    fn mark(&mut self, position: Position, mark: Mark, place: Place) -> Option<()> {
+        let at = |operands| Operands { z: position, ..operands };
+        let register = if let Place::Register(it) = place { Some(at(self.on(it))) } else { None };
+        let routine = self.tables.plan.items[position as usize].routine;
+        let is_main = self.executable.image.program.routines[routine as usize].name == "main";
+        match mark {
+            Mark::Leave { .. } if is_main => return None,
+            Mark::Enter { holders: 0 } | Mark::Leave { holders: 0 } | Mark::Drops(_) => {}
+            Mark::Enter { holders } => self.add::<Enter>(with(holders)),
+            Mark::Leave { holders } => self.add::<Leave>(at(with(holders))),
+            Mark::Dies { holder } => self.add::<Dies>(at(with(holder))),
+            Mark::Unset(_) if let Some(register) = register => self.add::<UnsetRegister>(register),
             Mark::Unset(variable) => {
-                let y = self.tables.variable(item.routine, variable)?.size.div_ceil(WORD_BYTES);
-                (Fusion::unset_slots, Op { y, ..self.as_slot(place)? })
+                match (
+                    self.tables.variable(routine, variable)?.size.div_ceil(WORD_BYTES),
+                    as_slot(place),
+                ) {
+                    (1, Some(slot)) => self.add::<UnsetSlot>(at(slot)),
+                    (y, _) => {
+                        self.locate(place)?;
+                        self.add::<UnsetWords>(Operands { y, ..at(with(0)) });
+                    }
+                }
             }
             Mark::PointsTo { holder, .. } => {
                 self.locate(place)?;
-                (Fusion::points_to, Op { x: holder, ..self.on(Register::Result) })
+                self.add::<PointsTo>(at(with(holder)));
             }
-            Mark::Passes { words } => (Fusion::passes, with(words)),
-            Mark::Index { count, .. } => (Fusion::index, Op { x: count, ..register? }),
-            Mark::Divisor => (Fusion::divisor, register?),
-            Mark::Number => (Fusion::number, register?),
-            Mark::Cast => (Fusion::cast, register?),
-            Mark::Holds(of_type) => (Fusion::holds, Op { x: of_type.0, ..register? }),
+            Mark::Passes { words } => self.add::<Passes>(with(words)),
+            Mark::Index { count, .. } => self.add::<Index>(Operands { x: count, ..register? }),
+            Mark::Divisor => self.add::<Divisor>(register?),
+            Mark::Number => self.add::<Untag>(register?),
+            Mark::Cast => self.add::<Cast>(register?),
+            Mark::Holds(of_type) => self.add::<Holds>(Operands { x: of_type.0, ..register? }),
             Mark::Access { .. }
             | Mark::Grown { .. }
             | Mark::RestOfArguments { .. }
             | Mark::NoValue => return None,
-        };
-        self.add(fusion, op);
+        }
         Some(())
     }
 
-    /// Takes an operand in hand. `load` is the move for one in memory.
-    fn fetch(&mut self, place: Place, load: Fusion) -> Option<()> {
-        match (place, self.as_slot(place)) {
-            (Place::Constant(constant), _) => self.constant(constant),
-            (Place::Register(register), _) => self.add(Fusion::register, self.on(register)),
-            (_, Some(slot)) if load == Fusion::word => self.add(Fusion::slot, slot),
-            _ => {
-                self.locate(place)?;
-                self.add(load, Op::default());
+    /// Takes an operand in hand.
+    fn fetch(&mut self, place: Place) -> Option<()> {
+        match place {
+            Place::Constant(constant) if self.tables.cell_of(constant) == Cell::SET => {
+                self.add::<Number>(self.address(constant))
             }
+            Place::Constant(constant) => self.add::<Address>(self.address(constant)),
+            Place::Register(register) => self.add::<Register>(self.on(register)),
+            Place::Global(symbol, offset) => {
+                self.add::<Global>(self.address(Constant::Address(symbol, offset)))
+            }
+            _ if let Some(slot) = as_slot(place) => self.add::<Slot>(slot),
+            _ => self.locate(place).map(|()| self.add::<Load>(Operands::default()))?,
         }
         Some(())
     }
 
     /// Takes an operand's address in hand.
     fn locate(&mut self, place: Place) -> Option<()> {
-        let access = self.access.take_if(|&mut (checked, ..)| checked == place);
         match place {
             Place::Memory { base, index, offset } => {
-                let (b, c) =
-                    index.map_or((Reg::ZERO.0, 0), |(index, scale)| (self.number(index), scale));
-                let (fusion, y) = access.map_or((Fusion::locate, 0), |(_, size, writes)| {
-                    (if writes { Fusion::locate_write } else { Fusion::locate_read }, size)
-                });
-                self.add(fusion, Op { b, c, x: offset as u32, y, ..self.on(base) });
+                let start = Operands { x: offset as u32, ..self.on(base) };
+                match index {
+                    Some((index, scale)) => self.add::<Indexed>(Operands {
+                        b: self.on(index).a,
+                        y: scale.into(),
+                        ..start
+                    }),
+                    None => self.add::<Offset>(start),
+                }
             }
-            Place::Global(symbol, offset) if access.is_none() => {
-                self.constant(Constant::Address(symbol, offset))
+            Place::Global(symbol, offset) => {
+                self.add::<Address>(self.address(Constant::Address(symbol, offset)))
             }
-            _ => return None,
+            Place::Constant(_) | Place::Register(_) => return None,
+        }
+        match self.access.take_if(|&mut (checked, ..)| checked == place) {
+            Some((_, size, true)) => self.add::<Writable>(with(size)),
+            Some((_, size, false)) => self.add::<Readable>(with(size)),
+            None => {}
         }
         Some(())
     }
 
-    fn constant(&mut self, constant: Constant) {
-        let (x, y) = (self.executable.image.word(constant), self.tables.cell_of(constant).tag);
-        self.add(Fusion::constant, Op { x, y, ..Op::default() });
+    fn add<M: Move>(&mut self, operands: Operands) {
+        self.drafts.push(Draft::new::<M>(operands, None));
     }
 
-    fn as_slot(&self, place: Place) -> Option<Op> {
-        let Place::Memory {
-            base: base @ (Register::FramePointer | Register::StackPointer),
-            index: None,
-            offset,
-        } = place
-        else {
-            return None;
-        };
-        Some(Op { x: offset as u32, ..self.on(base) })
+    fn add_jump<M: Move>(&mut self, operands: Operands, target: Position) {
+        self.drafts.push(Draft::new::<M>(operands, Some(target)));
     }
 
-    fn add(&mut self, fusion: Fusion, op: Op) {
-        self.ops.push(Op { fusion, ..op });
+    /// Adds a move that changes a register.
+    fn set<M: Move>(&mut self, register: operation::Register, operands: Operands) {
+        let a = self.on(register).a;
+        self.add::<M>(Operands { a, ..operands });
+        if a == FP {
+            self.add::<Reframe>(Operands::default());
+        }
     }
 
-    fn on(&self, register: Register) -> Op {
-        Op { a: self.number(register), ..Op::default() }
+    fn on(&self, register: operation::Register) -> Operands {
+        Operands { a: self.executable.register(register).0, ..Operands::default() }
     }
 
-    fn number(&self, register: Register) -> u8 {
-        self.executable.register(register).0
+    fn address(&self, constant: Constant) -> Operands {
+        Operands {
+            y: self.tables.cell_of(constant).tag,
+            ..with(self.executable.image.word(constant))
+        }
     }
 }
 
-/// `is_low` if the next line goes on with the high word of a pair.
-fn computation(operator: Operator, is_low: bool) -> Fusion {
-    match operator {
-        Operator::Add if is_low => Fusion::add_low,
-        Operator::Subtract if is_low => Fusion::subtract_low,
-        Operator::Add => Fusion::add,
-        Operator::Subtract => Fusion::subtract,
-        Operator::AddWithCarry => Fusion::add_high,
-        Operator::SubtractWithBorrow => Fusion::subtract_high,
-        Operator::Multiply => Fusion::multiply,
-        Operator::And => Fusion::and,
-        Operator::Or => Fusion::or,
-        Operator::Xor => Fusion::xor,
-        Operator::ShiftLeft => Fusion::shift_left,
-        Operator::ShiftRight => Fusion::shift_right,
-        Operator::ShiftRightSigned => Fusion::shift_right_signed,
+fn with(x: u32) -> Operands {
+    Operands { x, ..Operands::default() }
+}
+
+fn number(number: i32) -> Place {
+    Place::Constant(Constant::Number(number))
+}
+
+fn as_slot(place: Place) -> Option<Operands> {
+    match place {
+        Place::Memory { base: operation::Register::FramePointer, index: None, offset }
+            if offset % 4 == 0 =>
+        {
+            Some(with((offset / 4) as u32))
+        }
+        _ => None,
     }
+}
+
+/// The words that compare with a constant in one of these ways, if any do: the first of them, and
+/// how many follow it. `least` is the least of all words.
+fn range(constant: u32, ways: u8, least: u32) -> Option<(u32, u32)> {
+    if ways == LESS | GREATER {
+        return Some((constant.wrapping_add(1), u32::MAX - 1));
+    }
+    let (rank, is_left_out) = (constant.wrapping_sub(least), u32::from(ways & EQUAL == 0));
+    let first = if ways & LESS != 0 { 0 } else { rank.checked_add(is_left_out)? };
+    let last = if ways & GREATER != 0 { u32::MAX } else { rank.checked_sub(is_left_out)? };
+    Some((first.wrapping_add(least), last - first))
 }

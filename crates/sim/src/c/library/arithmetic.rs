@@ -44,16 +44,51 @@ pub const FUNCTIONS: &[(&str, Function)] = table! {
     ("abs", |call| Ok(call.int()?.wrapping_abs().into())),
     ("labs", |call| Ok(call.int()?.wrapping_abs().into())),
     ("llabs", |call| Ok(Returned::Pair((call.pair()? as i64).unsigned_abs(), Cell::SET))),
-    ("__muldi3", multiply),
-    ("__divdi3", |call| divide(call, |left, right| (left as i64).wrapping_div(right as i64) as u64)),
-    ("__moddi3", |call| divide(call, |left, right| (left as i64).wrapping_rem(right as i64) as u64)),
-    ("__udivdi3", |call| divide(call, |left, right| left / right)),
-    ("__umoddi3", |call| divide(call, |left, right| left % right)),
-    ("__ashldi3", |call| shift(call, u64::wrapping_shl)),
-    ("__lshrdi3", |call| shift(call, u64::wrapping_shr)),
-    ("__ashrdi3", |call| shift(call, |bits, count| (bits as i64).wrapping_shr(count) as u64)),
+    (PAIR_OPERATORS[0].name, |call| operate(call, &PAIR_OPERATORS[0])),
+    (PAIR_OPERATORS[1].name, |call| operate(call, &PAIR_OPERATORS[1])),
+    (PAIR_OPERATORS[2].name, |call| operate(call, &PAIR_OPERATORS[2])),
+    (PAIR_OPERATORS[3].name, |call| operate(call, &PAIR_OPERATORS[3])),
+    (PAIR_OPERATORS[4].name, |call| operate(call, &PAIR_OPERATORS[4])),
+    (PAIR_OPERATORS[5].name, |call| operate(call, &PAIR_OPERATORS[5])),
+    (PAIR_OPERATORS[6].name, |call| operate(call, &PAIR_OPERATORS[6])),
+    (PAIR_OPERATORS[7].name, |call| operate(call, &PAIR_OPERATORS[7])),
     ("__floatundixf", |call| Ok((call.pair()? as f64).into())),
     ("__fixunsxfdi", |call| Ok(Returned::Pair(call.float(Format::Extended)? as i128 as u64, Cell::SET))),
+};
+
+/// An operator of `long long`, under libgcc's name for it.
+pub struct PairOperator {
+    pub name: &'static str,
+    /// Of its operands together. Only a shift has three.
+    pub words: u32,
+    /// Yields nothing for a division by zero.
+    pub apply: fn(u64, u64) -> Option<u64>,
+}
+
+pub const PAIR_OPERATORS: [PairOperator; 8] = {
+    const fn operator(
+        name: &'static str,
+        words: u32,
+        apply: fn(u64, u64) -> Option<u64>,
+    ) -> PairOperator {
+        PairOperator { name, words, apply }
+    }
+    [
+        operator("__muldi3", 4, |left, right| Some(left.wrapping_mul(right))),
+        operator("__divdi3", 4, |left, right| {
+            (right != 0).then(|| (left as i64).wrapping_div(right as i64) as u64)
+        }),
+        operator("__moddi3", 4, |left, right| {
+            (right != 0).then(|| (left as i64).wrapping_rem(right as i64) as u64)
+        }),
+        operator("__udivdi3", 4, u64::checked_div),
+        operator("__umoddi3", 4, u64::checked_rem),
+        operator("__ashldi3", 3, |bits, count| Some(bits.wrapping_shl(count as u32))),
+        operator("__lshrdi3", 3, |bits, count| Some(bits.wrapping_shr(count as u32))),
+        operator("__ashrdi3", 3, |bits, count| {
+            Some((bits as i64).wrapping_shr(count as u32) as u64)
+        }),
+    ]
 };
 
 fn single(number: f64) -> Returned {
@@ -72,36 +107,25 @@ fn modf(call: &mut Call) -> Done {
     Ok(fraction.into())
 }
 
-/// These stand for operators, so an operand that was never set only makes the result so.
-/// Yields the value, its unset bits, and their origin.
-fn operand(call: &mut Call) -> Done<(u64, u64, u32)> {
-    let ((low, first), (high, second)) = (call.any_word()?, call.any_word()?);
-    let join = |low: u32, high: u32| u64::from(high) << u32::BITS | u64::from(low);
-    Ok((join(low, high), join(first.unset, second.unset), first.mixed(second).tag))
-}
-
-fn result(value: u64, unset: u64, origin: u32) -> Done {
-    Ok(Returned::Pair(value, Cell::of(if unset == 0 { 0 } else { u32::MAX }, origin)))
-}
-
-fn multiply(call: &mut Call) -> Done {
-    let (left, right) = (operand(call)?, operand(call)?);
-    result(left.0.wrapping_mul(right.0), left.1 | right.1, left.2.max(right.2))
-}
-
-fn divide(call: &mut Call, operator: fn(u64, u64) -> u64) -> Done {
-    let ((left, unset, origin), right) = (operand(call)?, operand(call)?);
-    if right.1 != 0 {
-        call.state.found(Fault::Unset { origin: right.2, used: Use::Divisor })?;
+/// An operand that was never set only makes the result so, unless it is a divisor.
+fn operate(call: &mut Call, operator: &PairOperator) -> Done {
+    let (is_shift, divides) = (operator.words == 3, (operator.apply)(0, 0).is_none());
+    let ((left, unset, first), (right, _, second)) =
+        (operand(call, true)?, operand(call, !is_shift)?);
+    if divides && second.unset != 0 {
+        call.state.found(Fault::Unset { origin: second.tag, used: Use::Divisor })?;
     }
-    if right.0 == 0 {
+    let Some(result) = (operator.apply)(left, right) else {
         return Err(call.state.stop(Fault::DivisionByZero).into());
-    }
-    result(operator(left, right.0), unset, origin)
+    };
+    let is_shifted_out = is_shift && (operator.apply)(unset, right) == Some(0);
+    Ok(Returned::Pair(result, if is_shifted_out { second } else { first.mixed(second) }))
 }
 
-fn shift(call: &mut Call, operator: fn(u64, u32) -> u64) -> Done {
-    let ((bits, unset, origin), (count, cell)) = (operand(call)?, call.any_word()?);
-    let origin = if cell.unset != 0 { cell.tag } else { origin };
-    result(operator(bits, count), operator(unset, count) | u64::from(cell.unset), origin)
+/// Yields the value, its unset bits, and a cell for the whole.
+fn operand(call: &mut Call, is_pair: bool) -> Done<(u64, u64, Cell)> {
+    let ((low, first), (high, second)) =
+        (call.any_word()?, if is_pair { call.any_word()? } else { (0, Cell::SET) });
+    let join = |low: u32, high: u32| u64::from(high) << u32::BITS | u64::from(low);
+    Ok((join(low, high), join(first.unset, second.unset), first.mixed(second)))
 }

@@ -35,6 +35,7 @@ pub enum Returned {
 
 impl Call<'_, '_> {
     /// An argument that is only passed on, and so need not have been set.
+    #[inline]
     pub fn any_word(&mut self) -> Done<(u32, Cell)> {
         let at = self.next;
         self.next = at.plus(self.state.c_target().word_size());
@@ -106,6 +107,7 @@ impl Call<'_, '_> {
     }
 
     /// Like the next, it makes no check but that there is memory.
+    #[inline]
     pub fn load(&mut self, address: u32, bytes: u32) -> Done<(u32, Cell)> {
         // Assembly stores to memory without keeping up its cells.
         let is_kept = self.state.core.assembly.is_none();

@@ -5,6 +5,7 @@ use super::{Call, Done, Function};
 use crate::c::cells::{Cell, Pointer};
 use crate::c::fault::{Fault, Use};
 use crate::c::objects::Kind;
+use crate::state::State;
 
 const MAP_ANONYMOUS: u32 = 0x20;
 
@@ -159,35 +160,54 @@ impl Call<'_, '_> {
     pub fn fill(&mut self, to: Pointer, size: u32, byte: u8) -> Done<()> {
         let (size, word) = (self.reach(&[to], size), u32::from_ne_bytes([byte; 4]));
         self.check(to, size, true)?;
-        self.each_unit(&[to], size, false, |call, offset, bytes| {
-            call.store(to.plus(offset).address, bytes, word, Cell::SET)
-        })
+        self.each_unit(
+            &[to],
+            size,
+            false,
+            |state, words| state.fill_words(to.address, words, byte),
+            |call, offset, bytes| call.store(to.plus(offset).address, bytes, word, Cell::SET),
+        )
     }
 
     fn copy(&mut self, to: Pointer, from: Pointer, size: u32) -> Done<()> {
-        self.each_unit(&[to, from], size, to.address > from.address, |call, offset, bytes| {
-            let (word, cell) = call.load(from.plus(offset).address, bytes)?;
-            call.store(to.plus(offset).address, bytes, word, cell)
-        })
+        self.each_unit(
+            &[to, from],
+            size,
+            to.address > from.address,
+            |state, words| state.copy_words(to.address, from.address, words),
+            |call, offset, bytes| {
+                let (word, cell) = call.load(from.plus(offset).address, bytes)?;
+                call.store(to.plus(offset).address, bytes, word, cell)
+            },
+        )
     }
 
     /// Visits the offsets of whole words as far as all the starts allow, and of single bytes beyond.
+    /// Many words are first offered `at_once`, which fails where memory runs out.
     fn each_unit(
         &mut self,
         starts: &[Pointer],
         size: u32,
         backwards: bool,
-        mut visit: impl FnMut(&mut Self, u32, u32) -> Done<()>,
+        at_once: impl Fn(&mut State, u32) -> Option<()>,
+        visit: impl Fn(&mut Self, u32, u32) -> Done<()>,
     ) -> Done<()> {
+        const MANY_WORDS: u32 = 8;
         let step = self.state.c_target().word_size();
         let is_aligned = starts.iter().all(|start| start.address.is_multiple_of(step));
         let words = if is_aligned { size / step } else { 0 };
-        let mut units =
-            (0..words).map(|word| (word * step, 4)).chain((words * step..size).map(|at| (at, 1)));
-        match backwards {
-            true => units.rev().try_for_each(|(offset, bytes)| visit(self, offset, bytes)),
-            false => units.try_for_each(|(offset, bytes)| visit(self, offset, bytes)),
+        let each = |call: &mut Self, count: u32, first: u32, step: u32, bytes: u32| {
+            let mut order = (0..count).map(|at| if backwards { count - 1 - at } else { at });
+            order.try_for_each(|at| visit(call, first + at * step, bytes))
+        };
+        let tail = |call: &mut Self| each(call, size - words * step, words * step, 1, 1);
+        if backwards {
+            tail(self)?;
         }
+        if words < MANY_WORDS || at_once(self.state, words).is_none() {
+            each(self, words, 0, step, 4)?;
+        }
+        if backwards { Ok(()) } else { tail(self) }
     }
 
     /// Where addresses count words, a scalar variable has one, though its `sizeof` may be 4.

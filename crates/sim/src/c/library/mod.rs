@@ -12,6 +12,7 @@ mod scanning;
 mod streams;
 mod strings;
 
+pub(super) use arithmetic::PAIR_OPERATORS;
 pub(super) use call::{Call, Done, Halt, Returned};
 pub(super) use process::Random;
 pub(super) use streams::Streams;

@@ -52,7 +52,7 @@ impl State<'_> {
                     format!("where {it} was"),
                 )
             }
-            _ if writes && object.is_read_only() && size <= object.room(address, false) => {
+            _ if writes && size <= object.room(address) => {
                 let error = self
                     .error("invalid-address", format!("{who} writes to {it}, which is constant"));
                 let error = if it.contains('"') {
@@ -249,7 +249,7 @@ impl State<'_> {
                 let object = &self.c().objects[tag];
                 let made = self.executable.sources().place(self.span_of(object.made));
                 match object.kind {
-                    _ if object.room(address, false) == 0 => None,
+                    _ if object.room(address) == 0 => None,
                     Kind::Heap => Some(format!("{}, allocated at {made},", self.describe(object))),
                     _ => Some(
                         self.name_at(address)

@@ -20,7 +20,7 @@ impl State<'_> {
             let (address, cell) = self.read(start, WORD_BYTES)?;
             (object, start) = (&objects[cell.object()], address);
         }
-        let typed: Typed = self.typed(object).filter(|_| object.room(start, false) > 0)?;
+        let typed: Typed = self.typed(object).filter(|_| object.room(start) > 0)?;
         let scalars = typed.scalars(
             symbols,
             start..start.saturating_add(LARGEST_SCALAR.saturating_mul(most as u32)),

@@ -297,7 +297,7 @@ impl<'a> State<'a> {
         let objects = &self.c().objects;
         let tag = match self.region(Pointer { address, tag: 0 }) {
             Region::Object(tag) => tag,
-            _ => objects.on_stack().find(|&tag| objects[tag].room(address, false) > 0)?,
+            _ => objects.on_stack().find(|&tag| objects[tag].room(address) > 0)?,
         };
         self.named(&objects[tag])?;
         Some(self.name_within(self.typed(&objects[tag])?, address))
