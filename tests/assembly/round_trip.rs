@@ -27,10 +27,11 @@ fn compile(name: &str, text: &str, options: &[&str]) -> (Image, Sources) {
 
 fn assemble(image: &Image, text: &str) -> Assembly {
     let sources = &SourceFile::new("a.s", text).into();
+    let externals = Vec::from_iter(image.program.externals.iter().map(|it| &*it.clone().leak()));
     let assembled = match image.program.convention.architecture.name {
         "sm213" => fox_assembler::sm213::assemble(sources),
         "lc2200" => fox_assembler::lc2200::assemble(sources, None),
-        _ => fox_assembler::ia32::assemble(sources, &image.program.externals, true).0,
+        _ => fox_assembler::ia32::assemble(sources, &externals, true).0,
     };
     let reports: Vec<_> =
         assembled.diagnostics.iter().map(|it| it.render_in(sources, false)).collect();

@@ -39,24 +39,6 @@ fn files_are_linked_until_the_arguments_start() {
 }
 
 #[test]
-fn include_reaches_only_the_programs_own_folders() {
-    let folder =
-        folder_with(&[("secret.h", "int secret;"), ("student/link.c", "#include \"link.h\"")]);
-    let secret = folder.path().join("secret.h");
-    std::os::unix::fs::symlink(&secret, folder.path().join("student/link.h")).unwrap();
-    assert!(fox_in(&folder, &["check", "student/link.c"]).fails().contains("not found"));
-    for name in ["../secret.h", secret.to_str().unwrap()] {
-        std::fs::write(folder.path().join("student/main.c"), format!("#include \"{name}\""))
-            .unwrap();
-        assert!(fox_in(&folder, &["asm", "-E", "student/main.c"]).fails().contains("not found"));
-        assert_eq!(
-            fox_in(&folder, &["asm", "-E", "student/main.c", "-I."]).succeeds().trim(),
-            "int secret;"
-        );
-    }
-}
-
-#[test]
 fn files_exist_only_in_memory() {
     let source = "#include <stdio.h>
         int main(void) {
@@ -95,22 +77,20 @@ fn a_file_may_be_saved_in_any_usual_way() {
 }
 
 #[test]
-fn limits_are_met_with_a_message() {
-    let sum = |terms| format!("int main(void) {{ int n = 0; return n{}; }}", "+n".repeat(terms));
-    on_source("run", &sum(5000), &[]).succeeds();
-    assert!(on_source("run", &sum(50_000), &[]).fails().contains("more than 20000 operators"));
-    let nested = format!("int n = {}1{};", "(".repeat(5000), ")".repeat(5000));
-    assert!(on_source("check", &nested, &[]).fails().contains("nest"));
-    assert!(
-        on_source("run", "int main(void) { for (;;); }", &["--max-steps", "1000"])
-            .fails()
-            .contains("1000 steps")
-    );
-    let greedy = "#include <stdlib.h>\nvoid **last;
-        int main(void) { for (void **new; (new = malloc(1000)); last = new) *new = last; return 7; }";
-    assert_eq!(on_source("run", greedy, &["--max-memory", "4M"]).status, Some(7));
-    let huge = "char a[100 << 20], b[100 << 20]; int main(void) { return a[0] + b[0]; }";
-    assert!(on_source("run", huge, &[]).fails().contains("globals"));
+fn a_file_may_end_in_a_continued_line() {
+    for ending in ["int x; \\\n", "#define A 1 \\\n", "// a \\\n", "// a \\"] {
+        let folder =
+            folder_with(&[("main.c", &format!("#include \"own.h\"\n{ending}")), ("own.h", ending)]);
+        fox_in(&folder, &["check", "main.c", "-DB=\\"]).succeeds();
+    }
+}
+
+#[test]
+fn a_headers_mistake_is_reported_once() {
+    let include = "#include \"own.h\"";
+    let folder =
+        folder_with(&[("a.c", include), ("b.c", include), ("own.h", "#include <absent.h>")]);
+    assert_eq!(fox_in(&folder, &["run", "a.c", "b.c"]).errors.matches("not found").count(), 1);
 }
 
 #[test]

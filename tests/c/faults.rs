@@ -147,3 +147,49 @@ fn what_only_looks_like_a_fault() {
     let run = on_source("run", source, &[]);
     assert_eq!((run.status, run.errors.as_str()), (Some(0), ""));
 }
+
+/// Each gives what IA-32 does, or a report.
+#[test]
+fn bytes_within_a_word_on_lc2200() {
+    let run = |body: &str, machine| {
+        let source = format!(
+            "#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>
+            union both {{ int whole; short halves[2]; char bytes[4]; }} first = {{0x01020304}}, later = {{.bytes[1] = 5}};
+            int numbers[2] = {{0x01020304}}, blank[2];
+            char text[8];
+            int main(void) {{ union both own = {{0}}; int n = 0x01020304; {body} printf(\"%d\", n); }}"
+        );
+        on_source("run", &source, &["--machine", machine])
+    };
+    for body in [
+        "n = first.bytes[1];",
+        "n = first.halves[1];",
+        "n = later.whole;",
+        "own.whole = n; n = own.bytes[2];",
+        "own.bytes[3] = 1; n = own.whole;",
+        "first.bytes[0] = 9; n = first.whole;",
+        "n = ((char *) numbers)[1];",
+        "blank[1] = n; n = ((char *) blank)[5];",
+        "((char *) blank)[1] = 1; n = blank[0];",
+        "*(char *) &n = 1;",
+        "text[1] = 5; n = *(int *) text;",
+        "text[1] = 5; memcpy(&n, text, 4);",
+        "memcpy(text, &n, 4); n = text[1];",
+        "memset(numbers, 0, 2); n = numbers[0];",
+        "strcpy(own.bytes, \"abc\"); n = own.whole;",
+        "for (int i = 0; i < 4; i++) ((char *) blank)[i] = ((char *) numbers)[i]; n = blank[0];",
+    ] {
+        assert!(run(body, "lc2200").fails().contains("stored as a type of another size"), "{body}");
+    }
+    for body in [
+        "n = first.bytes[0] + *(char *) &n + *(short *) numbers;",
+        "own.whole = n; own.bytes[1] = 7; own.bytes[2] = 8; n = own.bytes[1] + own.bytes[0];",
+        "own.halves[1] = 3; own.whole = 1000; own = first; n = own.whole;",
+        "*(int *) text = n; memcpy(blank, text, 8); n = blank[0];",
+        "memset(text, 1, 8); n = *(int *) (text + 4);",
+        "blank[0] = n; n = !memcmp(blank, numbers, 8) + 2 * !memcmp(&n, \"\\4\\3\\2\\1\", 4) + 4 * (memcmp(blank, text, 8) > 0);",
+        "FILE *file = tmpfile(); fwrite(&n, 4, 1, file); rewind(file); getc(file); n = getc(file);",
+    ] {
+        assert_eq!(run(body, "lc2200").succeeds(), run(body, "ia32").succeeds(), "{body}");
+    }
+}

@@ -7,7 +7,9 @@ mod support;
 mod toolchain;
 
 mod commands;
+mod confinement;
 mod faults;
+mod limits;
 mod programs;
 mod random;
 mod stepping;

@@ -1,17 +1,37 @@
 //! However a run gets to a step, it is the same there: at full speed, one step at a time, or back.
 
+use std::path::Path;
+
+use fastrand::Rng;
 use fox_driver::{CodeOptions, Files, Language, Request};
-use fox_sim::{Console, Executable, Progress, Run, Settings, Transcript, Watch};
+use fox_sim::{
+    Console, Event, EventSet, Executable, Progress, Run, Selector, Settings, Transcript, Watch,
+    Within,
+};
 use fox_source::SourceFile;
 
 use crate::programs::programs;
 
-fn load(source: &str) -> Executable {
-    let (files, code) = (vec![SourceFile::new("test.c", source)], &CodeOptions::default());
-    let read: Files = &|_| anyhow::bail!("there are no files");
-    let request =
-        Request { files, language: Language::C, code, is_run: true, read, read_header: read };
+fn compile(file: SourceFile, code: &CodeOptions) -> Executable {
+    let read: Files =
+        &|path| Ok(SourceFile::new(path.to_string_lossy(), &std::fs::read_to_string(path)?));
+    let request = Request {
+        files: vec![file],
+        language: Language::C,
+        code,
+        is_run: true,
+        read,
+        read_header: read,
+    };
     fox_driver::compile(request).unwrap().load().unwrap()
+}
+
+fn load(source: &str) -> Executable {
+    compile(SourceFile::new("test.c", source), &CodeOptions::default())
+}
+
+pub fn load_file(path: &Path, code: &CodeOptions) -> Executable {
+    compile(SourceFile::new(path.to_string_lossy(), &std::fs::read_to_string(path).unwrap()), code)
 }
 
 fn picture(run: &Run) -> String {
@@ -20,24 +40,59 @@ fn picture(run: &Run) -> String {
     serde_json::to_string(&snapshot).unwrap()
 }
 
+/// Runs in long strides, and again with a stop before every instruction, which keeps off the fast
+/// path. Both watch some events. Yields the end of the first stride in which they differ.
+pub fn first_difference(executable: &Executable, most_steps: u64, random: &mut Rng) -> Option<u64> {
+    let some = [Event::Line, Event::Call, Event::Return, Event::Alloc, Event::Push, Event::Pop];
+    let some = Vec::from_iter(some.into_iter().filter(|_| random.u8(..6) == 0));
+    let watches = [some.clone(), [&some[..], &[Event::Instruction]].concat()].map(|events| {
+        Watch(vec![Selector { events: EventSet::of(&events), within: Within::Anywhere }])
+    });
+    // The benchmarks take a number of rounds.
+    let settings = || Settings { arguments: vec!["2".into()], ..Settings::default() };
+    let (mut runs, mut until) = ([(); 2].map(|()| Run::new(executable, settings())), 0);
+    while until < most_steps && runs[0].step() == until {
+        until += random.u64(1..most_steps / 8);
+        let [fast, slow] = [0, 1].map(|side| {
+            let (run, mut output, mut moments) = (&mut runs[side], Vec::new(), Vec::new());
+            while let Progress::At(event) = run.advance(&watches[side], until, &mut output).unwrap()
+            {
+                moments.extend((event != Event::Instruction).then_some((run.step(), event)));
+            }
+            (moments, output, picture(run))
+        });
+        if fast != slow {
+            return Some(until);
+        }
+    }
+    None
+}
+
 #[test]
 fn the_fast_path_leaves_what_single_steps_do() {
-    const STRIDE: u64 = 211;
-    const MOST_STEPS: u64 = 6000;
+    let random = &mut Rng::with_seed(1);
     for (path, _) in programs("").into_iter().chain(programs("wide")) {
-        let executable = load(&std::fs::read_to_string(&path).unwrap());
-        let [mut fast, mut slow] = [(); 2].map(|()| Run::new(&executable, Settings::default()));
-        let advance =
-            |run: &mut Run, until| run.advance(&Watch::default(), until, &mut Vec::new()).unwrap();
-        while fast.step() < MOST_STEPS {
-            let (from, until) = (fast.step(), fast.step() + STRIDE);
-            let progress = advance(&mut fast, until);
-            (from + 1..=until).for_each(|step| _ = advance(&mut slow, step));
-            assert_eq!(picture(&fast), picture(&slow), "{}", path.display());
-            if progress == Progress::Ended {
-                break;
-            }
+        let executable = load_file(&path, &CodeOptions::default());
+        for most_steps in [2000, 20_000, 20_000] {
+            assert_eq!(
+                first_difference(&executable, most_steps, random),
+                None,
+                "{}",
+                path.display()
+            );
         }
+    }
+}
+
+/// Their inner loops meet most of the long fusions, and outlast the steps that handlers get at once.
+#[test]
+fn so_it_does_in_the_benchmarks() {
+    let (folder, random) =
+        (Path::new(env!("CARGO_MANIFEST_DIR")).join("bench/checked_c"), &mut Rng::with_seed(2));
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    for path in paths.filter(|path| path.extension() == Some("c".as_ref())) {
+        let executable = load_file(&path, &CodeOptions::default());
+        assert_eq!(first_difference(&executable, 200_000, random), None, "{}", path.display());
     }
 }
 

@@ -74,6 +74,54 @@ fn what_a_case_can_ask_of_c() {
 }
 
 #[test]
+fn c_is_marked_alike_on_the_small_machines() {
+    let program = "#include <stdio.h>\nstruct { char tag; int n; } items[2] = {{'a', 1}, {'b', 2}};\nint a[3], *p;\n\
+        int sum(int *xs, int n) { return n == 0 ? 0 : xs[0] + sum(xs + 1, n - 1); }\n\
+        char *swap(char *s) { char c = s[0]; s[0] = s[1]; s[1] = c; return s; }\n\
+        void twice(int *xs) { xs[0] *= 2, xs[1] *= 2; }\n\
+        int main(int argc, char **argv) { if (p) p[1] += a[2]; scanf(\"%d\", &items[1].n); puts(argv[argc - 1]); }\n";
+    for machine in ["lc2200", "sm213"] {
+        check(
+            &format!("files = ['a.c']\noptions = ['--machine', '{machine}']"),
+            &[("a.c", program)],
+            &[
+                "yes: call = 'sum([1, 200, -30000], 3)', result = -29799, recurses = 'sum', max_depth = 4",
+                "no: call = 'sum([1, 2, 3], 3)', max_depth = 3",
+                "yes: call = 'sum([1, 2, 3], 3)', max_stack_words = 40",
+                "no: call = 'sum([1, 2, 3], 3)', max_stack_words = 10",
+                "yes: call = 'sum([1], 2)', findings = ['out-of-bounds']",
+                "yes: call = 'swap(\"ab\")', result = 'ba', memory = { 'argument 1' = 'ba' }",
+                "yes: call = 'twice([300, 4])', memory = { 'argument 1' = [600, 8] }",
+                "no: call = 'twice([300, 4])', memory = { 'argument 1' = [600, 4] }",
+                "yes: set = { a = [4, 5, 6], p = '&[1, 2]' }, memory = { a = [4, 5, 6], '*p' = [1, 8] }",
+                "yes: input = '700', arguments = ['x'], output = 'x', memory = { items = [97, 1, 98, 700] }",
+            ],
+        );
+    }
+}
+
+#[test]
+fn what_a_case_can_ask_of_lc2200_assembly() {
+    let program = "halt\n\
+        total: lea $t0, cells\nlw $t1, 0($t0)\nlw $t2, 1($t0)\nadd $v0, $t1, $t2\nadd $v0, $v0, $a0\n\
+        sw $v0, 2($t0)\njalr $ra, $zero\n\
+        spoil: addi $s0, $zero, -1\nadd $v0, $s0, $zero\njalr $ra, $zero\n\
+        cells: .fill 1\n.fill 2\n.fill 0\n";
+    check(
+        "files = ['a.s']\noptions = ['--machine', 'lc2200']\nforbid = ['convention']",
+        &[("a.s", program)],
+        &[
+            "yes: call = 'total(4)', result = 7, memory = { cells = [1, 2, 7] }, max_depth = 1",
+            "yes: call = 'total(0)', set = { cells = [10, -30] }, result = -20, memory = { cells = [10, -30, -20] }",
+            "no: call = 'total(4)', memory = { cells = [1, 2, 8] }",
+            "no: call = 'total(4)', recurses = 'total'",
+            "no: call = 'spoil()', result = -1",
+            "yes: call = 'spoil()', result = -1, findings = ['convention']",
+        ],
+    );
+}
+
+#[test]
 fn a_missing_function_costs_only_its_own_cases() {
     let cases = [
         "yes: call = 'f()', result = 1",

@@ -1,5 +1,6 @@
 #ifndef _FOX_UNISTD_H
 #define _FOX_UNISTD_H
+#include <getopt.h>
 #include <sys/types.h>
 #define STDIN_FILENO 0
 #define STDOUT_FILENO 1

@@ -11,7 +11,7 @@ macro_rules! headers {
 
 pub fn text(name: &Path) -> Option<&'static str> {
     let headers = headers! {
-        "alloca.h" "assert.h" "ctype.h" "errno.h" "inttypes.h" "malloc.h" "math.h" "memory.h"
+        "alloca.h" "assert.h" "ctype.h" "errno.h" "getopt.h" "inttypes.h" "malloc.h" "math.h" "memory.h"
         "stdio.h" "stdlib.h" "string.h" "strings.h" "sys/errno.h" "sys/mman.h" "sys/types.h" "time.h"
         "unistd.h" "wchar.h"
     };

@@ -18,6 +18,7 @@ use fox_frames::procedure::Module;
 use fox_frames::symbols::Symbols;
 pub use fox_frames::symbols::Target;
 use fox_source::{Diagnostic, SourceFile, Sources};
+use rustc_hash::FxHashSet;
 
 pub use link::WRITTEN_IN_C;
 
@@ -50,7 +51,7 @@ pub fn compile(files: &[SourceFile], options: &Options) -> Compilation {
 
 /// The same, for C whose spans must not clash with those of the files in `sources`.
 pub fn compile_after(sources: Sources, files: &[SourceFile], options: &Options) -> Compilation {
-    let mut program = tree::Program { sources, ..tree::Program::new(options.target) };
+    let mut program = tree::Program::new(options.target, sources);
     for file in files {
         front::translate(file, false, options, &mut program);
     }
@@ -58,6 +59,9 @@ pub fn compile_after(sources: Sources, files: &[SourceFile], options: &Options) 
         link::link(&mut program, options);
     }
     let lowered = (!program.has_errors()).then(|| lower::lower(&mut program, options));
+    // What is wrong with a header is found again for each file that includes it.
+    let mut seen = FxHashSet::default();
+    program.diagnostics.retain(|it| seen.insert((it.primary.span.start, it.message.clone())));
     Compilation {
         program: lowered.filter(|_| !program.has_errors()),
         sources: program.sources,
@@ -73,7 +77,7 @@ pub struct Expanded {
 
 /// The files as they are after preprocessing, without what the library's own headers declare.
 pub fn expand(files: &[SourceFile], options: &Options) -> Expanded {
-    let mut program = tree::Program::new(options.target);
+    let mut program = tree::Program::new(options.target, Sources::default());
     let text = files.iter().map(|file| front::expand(file, options, &mut program)).collect();
     Expanded { text, sources: program.sources, diagnostics: program.diagnostics }
 }

@@ -3,14 +3,15 @@
 use fox_source::{Diagnostic, SourceFile, Span, nearest_name};
 
 use crate::tree::{
-    Body, Callee, Expr, FunctionId, Linked, LocalId, MOST_DATA_BYTES, Place, Program, Shape,
-    Signature, Statement, StatementKind,
+    Body, Callee, Definition, Expr, FunctionId, Linked, LocalId, MOST_DATA_BYTES, Place, Program,
+    Shape, Signature, Statement, StatementKind,
 };
 use crate::{Options, front, headers};
 
-/// The library's functions that call the program's own. They are written in C, so that they follow
-/// whatever convention the program does.
-pub const WRITTEN_IN_C: [(&str, &str); 3] = [
+/// The library's functions that call the program's own, or share variables with it. They are written
+/// in C, so that they follow whatever convention the program does.
+pub const WRITTEN_IN_C: [(&str, &str); 4] = [
+    ("getopt", include_str!("../library/getopt.c")),
     ("qsort", include_str!("../library/qsort.c")),
     ("bsearch", include_str!("../library/bsearch.c")),
     ("atexit", include_str!("../library/atexit.c")),
@@ -58,20 +59,22 @@ fn defined(program: &Program, name: &str) -> Option<FunctionId> {
 }
 
 fn refuse_too_much_data(program: &mut Program) {
-    let globals =
-        program.globals.iter().filter_map(|it| Some((it.definition.as_ref()?.shape, it.span)));
+    let globals = program.globals.iter().filter_map(|global| {
+        let Definition { shape, alignment, .. } = global.definition.as_ref()?;
+        Some((shape.size().max(*alignment), global.span))
+    });
     let bodies = program.functions.iter().filter_map(|function| function.body.as_ref());
     let locals = bodies.filter_map(|body| {
-        excess(body.locals.iter().map(|it| (it.shape, it.span)), "its function's variables")
+        excess(body.locals.iter().map(|it| (it.shape.size(), it.span)), "its function's variables")
     });
     let errors: Vec<_> = excess(globals, "the globals").into_iter().chain(locals).collect();
     program.diagnostics.extend(errors);
 }
 
-fn excess(mut variables: impl Iterator<Item = (Shape, Span)>, what: &str) -> Option<Diagnostic> {
+fn excess(mut variables: impl Iterator<Item = (u32, Span)>, what: &str) -> Option<Diagnostic> {
     let mut total = 0;
-    let (_, span) = variables.find(|(shape, _)| {
-        total += u64::from(shape.size());
+    let (_, span) = variables.find(|&(size, _)| {
+        total += u64::from(size);
         total > MOST_DATA_BYTES
     })?;
     let message =

@@ -16,7 +16,7 @@ pub struct Module {
     pub procedures: Vec<Procedure>,
     pub data: Vec<Datum>,
     /// The names that the runtime supplies.
-    pub externals: Vec<&'static str>,
+    pub externals: Vec<String>,
     pub entry: ProcedureId,
 }
 
@@ -193,7 +193,7 @@ impl Module {
         match &call.callee {
             Callee::Direct(id) => &self.procedures[id.0 as usize].name,
             Callee::Indirect { name, .. } => name,
-            Callee::Library(position) => self.externals[*position as usize],
+            Callee::Library(position) => &self.externals[*position as usize],
         }
     }
 }

@@ -30,7 +30,7 @@ pub struct Program {
     pub convention: Convention,
     pub routines: Vec<Routine>,
     pub data: Vec<Datum>,
-    pub externals: Vec<&'static str>,
+    pub externals: Vec<String>,
     pub entry: ProcedureId,
 }
 
@@ -283,7 +283,7 @@ impl Program {
         match symbol {
             Symbol::Procedure(id) => &self.routines[id.0 as usize].symbol,
             Symbol::Data(position) => &self.data[position as usize].symbol,
-            Symbol::External(position) => self.externals[position as usize],
+            Symbol::External(position) => &self.externals[position as usize],
         }
     }
 }

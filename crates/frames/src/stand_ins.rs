@@ -38,6 +38,7 @@ impl Program {
             lines: Vec::new(),
         };
         let (routines, entry) = (functions.map(routine).collect(), ProcedureId(0));
+        let externals = externals.into_iter().map(String::from).collect();
         Program { language: Language::C, convention, routines, data: Vec::new(), externals, entry }
     }
 }

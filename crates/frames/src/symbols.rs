@@ -48,6 +48,8 @@ pub struct Static {
     /// Whether it is a constant that the source spells out, and so has no name of its own.
     pub is_literal: bool,
     pub read_only: bool,
+    /// Where addresses count words: the offset and the size of each scalar that has an initialiser.
+    pub scalars: Vec<(u32, u32)>,
 }
 
 /// A position in [`Symbols::types`].
@@ -105,6 +107,8 @@ pub enum Mark {
     Unset(VariableId),
     /// The operand is a variable that may hold pointers, and whose block is being left.
     Drops(VariableId),
+    /// This pointer variable holds the operand from now on, even if its register does not.
+    Keeps(VariableId),
     /// The object in this holder belongs to a block that is being left.
     Dies {
         holder: u32,
@@ -123,6 +127,11 @@ pub enum Mark {
     Passes {
         words: u32,
     },
+    /// This word of those points to an array of this size, which is a part of a larger object.
+    Part {
+        word: u32,
+        size: u32,
+    },
     /// `Result` points to the words that were passed after this many.
     RestOfArguments {
         after: u32,
@@ -132,6 +141,15 @@ pub enum Mark {
     Access {
         size: u32,
         writes: bool,
+    },
+    /// Where addresses count words: what it so reads or writes is a scalar of this size.
+    Overlaps {
+        bytes: u32,
+        writes: bool,
+    },
+    /// Likewise for a store to a part of a variable, by its name.
+    Covers {
+        bytes: u32,
     },
     /// The operand is an index into an array, which is this variable if it is a whole one.
     Index {

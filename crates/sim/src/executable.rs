@@ -90,7 +90,7 @@ impl Executable {
         {
             self.code.mark(instruction, self.events[instruction as usize].0 | LINE_START);
         }
-        self.c = Some(Tables::new(&self, symbols));
+        self.c = Some(Tables::new(&self.image, symbols));
         self
     }
 

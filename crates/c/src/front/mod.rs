@@ -3,8 +3,10 @@
 mod data;
 mod expression;
 mod function;
+mod limits;
 mod place;
 mod preprocess;
+mod rehearsal;
 mod spans;
 mod statement;
 mod types;
@@ -36,10 +38,10 @@ pub fn translate(file: &SourceFile, hidden: bool, options: &Options, program: &m
     let Some(preprocessed) = Preprocessed::new(file, options, &target, &mut names, program) else {
         return;
     };
-    let (mut spans, tokens) = Spans::new(preprocessed, &names);
-    if !spans.is_shallow_enough(program) {
-        return;
+    if let Some(error) = limits::excess(&preprocessed, &names) {
+        return program.diagnostics.push(error);
     }
+    let (mut spans, tokens) = Spans::new(preprocessed, &names);
     let (std, interner) = (STANDARD, &names);
     let conversion =
         Convert { keywords: &keywords, interner, target: &target, std, gnu: true, pedantic: false };

@@ -3,7 +3,7 @@
 use fox_source::Span;
 use rucc_ast::{BinaryOp, UnaryOp};
 use rucc_sema::{Conversion, DeclId, ExprId, ExprKind, StorageDuration};
-use rucc_types::{ArrayLen, TypeId, TypeKind};
+use rucc_types::{ArrayLen, RecordKind, TypeId, TypeKind};
 
 use super::{Translated, Unit};
 use crate::tree::{self, Binary, BitField, Expr, Place, PlaceKind, Shape};
@@ -30,8 +30,15 @@ impl Unit<'_> {
                 let TypeKind::Record(record) = self.kind(self.tast[base].ty) else {
                     return self.refuse("a member of this", span);
                 };
-                let field = &self.types.record_info(record).fields[field as usize];
-                let place = self.object(base)?.place.member(field.offset as u32, shape, span);
+                let (record, mut whole) =
+                    (self.types.record_info(record), self.object(base)?.place);
+                // Only through a pointer do the checks see which words a union's members share.
+                if self.program.target.word_addressed && record.kind == RecordKind::Union {
+                    let (shape, span) = (whole.shape, whole.span);
+                    whole = self.address(whole, span).pointee(shape, span);
+                }
+                let field = &record.fields[field as usize];
+                let place = whole.member(field.offset as u32, shape, span);
                 let bits = field.bits.map(|width| BitField { first: field.bit, width });
                 return Ok(Object { place, bits });
             }

@@ -2,6 +2,8 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use fox_source::{Diagnostic, SourceFile, Span};
 use rucc_base::Interner;
@@ -10,11 +12,15 @@ use rucc_pp::{Context, Predef, Preprocessor, PrintOptions, Timestamp, Tok};
 use rucc_session::{Control, FileSystem, OptLevel, Pic, Protector, SearchPath};
 use rucc_target::{CodeModel, Isa, TargetInfo, wasm};
 
+use super::limits::{DEEPEST_INCLUDE, MOST_INCLUDED_BYTES, MOST_INCLUDES};
+use super::rehearsal::{Refusal, Rehearsal};
 use super::{STANDARD, ia32};
 use crate::tree::Program;
 use crate::{Options, headers};
 
 const WRONG_ARGUMENT_COUNT: &str = "E0312";
+const NOT_FOUND: &str = "E0341";
+const INCLUDED_TOO_DEEPLY: &str = "E0342";
 
 pub struct Preprocessed {
     pub tokens: Vec<Tok>,
@@ -25,7 +31,12 @@ pub struct Preprocessed {
     starts: Vec<u32>,
 }
 
-struct Files<'a>(&'a Options<'a>);
+struct Files<'a> {
+    options: &'a Options<'a>,
+    /// What has been read so far.
+    count: AtomicUsize,
+    bytes: AtomicUsize,
+}
 
 pub fn expand(file: &SourceFile, options: &Options, program: &mut Program) -> String {
     let mut names = Interner::new();
@@ -46,39 +57,72 @@ impl Preprocessed {
         names: &mut Interner,
         program: &mut Program,
     ) -> Option<Preprocessed> {
-        let (mut map, mut search, files) = (SourceMap::new(), SearchPath::new(), Files(options));
+        let (mut map, mut search, files) =
+            (SourceMap::new(), SearchPath::new(), Files::new(options));
         options.include_folders.iter().for_each(|folder| search.push_bracket(folder));
         search.push_system(headers::FOLDER);
         search.push_system(rucc_session::runtime::DIR);
-        let main = map.add(file.name(), file.text().to_owned()).expect("one file fits");
+        let text = text_of(file);
+        if let Err(Refusal { message, file: (name, bytes), span }) =
+            Rehearsal::new(&search, &Files::new(options)).file(file.name(), text.clone())
+        {
+            program.add_source(file.name(), text.as_slice())?;
+            let start = program.add_source(&name, bytes.as_slice())?;
+            let span = Span { start: start + span.lo, end: start + span.hi };
+            program.diagnostics.push(Diagnostic::error(message, span));
+            return None;
+        }
+
+        let main = map.add_shared(file.name().to_owned(), text, None).expect("one file fits");
         let mut context = Context::new(names, &mut map, &files, &search);
-        context.lex = rucc_lex::Options::for_dialect(STANDARD, true, false);
+        (context.lex, context.max_include_depth) = (lexing(), DEEPEST_INCLUDE);
         let mut preprocessor = Preprocessor::new();
         preprocessor.predefine(target, &predefinitions(options), &mut context).expect("they fit");
         // fox's own definitions replace some of the library's, which is nothing to warn of.
         let mut findings = preprocessor.take_diagnostics();
         findings.retain(|finding| finding.severity.is_fatal());
         let tokens = preprocessor.run(main, &mut context);
-
-        let mut starts = Vec::new();
-        for file in map.files() {
-            let known = program.file_starts.get(&file.name).copied();
-            let start = known
-                .or_else(|| program.sources.add(SourceFile::from_bytes(&file.name, file.bytes())));
-            let Some(start) = start else {
-                let message = "the program's files are larger than 2 GiB in all";
-                program.diagnostics.push(Diagnostic::error(message, Span::default()));
-                return None;
-            };
-            program.file_starts.insert(file.name.clone(), start);
-            starts.push(start);
-        }
         findings.extend(preprocessor.take_diagnostics());
-        let done = Preprocessed { tokens, preprocessor, map, main, starts };
-        let findings: Vec<_> = findings.iter().filter_map(|each| done.explain(each)).collect();
+
+        let starts = map.files().iter().map(|file| program.add_source(&file.name, file.bytes()));
+        let done = Preprocessed {
+            starts: starts.collect::<Option<_>>()?,
+            tokens,
+            preprocessor,
+            map,
+            main,
+        };
+        let findings = match done.excess_of_headers(&findings, &files) {
+            Some(error) => vec![error],
+            None => findings.iter().filter_map(|each| done.explain(each)).collect(),
+        };
         let is_sound = !findings.iter().any(Diagnostic::is_error);
         program.diagnostics.extend(findings);
         is_sound.then_some(done)
+    }
+
+    /// Past a limit, every later `#include` fails too, which is not worth saying.
+    fn excess_of_headers(
+        &self,
+        findings: &[rucc_diag::Diagnostic],
+        files: &Files,
+    ) -> Option<Diagnostic> {
+        let first = |code| findings.iter().find(|finding| finding.code == Some(code));
+        let (finding, message) = match first(INCLUDED_TOO_DEEPLY) {
+            Some(finding) => (
+                finding,
+                format!("`#include` is nested here deeper than the limit of {DEEPEST_INCLUDE}"),
+            ),
+            None => (
+                first(NOT_FOUND).filter(|_| files.is_spent())?,
+                format!(
+                    "this `#include` passes the limit of {MOST_INCLUDES} headers, or {} MiB of them",
+                    MOST_INCLUDED_BYTES >> 20
+                ),
+            ),
+        };
+        let help = "a header that may be included again needs a guard, or `#pragma once`";
+        Some(Diagnostic::error(message, self.locate(finding.span)).help(help))
     }
 
     /// The same stretch of text, among the program's sources.
@@ -97,7 +141,7 @@ impl Preprocessed {
             diagnostic
                 .note("a macro's arguments are split at every comma that is not inside parentheses of its own")
                 .help("to pass a whole list as one argument, put it in a second pair: `MACRO((a, b))`")
-        } else if finding.message.ends_with("file not found") {
+        } else if finding.code == Some(NOT_FOUND) {
             Diagnostic { related: Vec::new(), notes: Vec::new(), ..diagnostic }.help(
                 "`#include` reaches the C library's headers, the folders of the program's files and those given with `-I`",
             )
@@ -138,7 +182,13 @@ fn predefinitions(options: &Options) -> Predef {
     if options.target.big_endian {
         defines.push("__BYTE_ORDER__=__ORDER_BIG_ENDIAN__".into());
     }
-    defines.extend_from_slice(options.definitions);
+    // Each becomes a line, which must not run on.
+    defines.extend(
+        options
+            .definitions
+            .iter()
+            .map(|it| it.trim_end_matches(['\\', ' ', '\t', '\r', '\n']).into()),
+    );
     Predef {
         std: STANDARD,
         timestamp: Timestamp::from_unix(0),
@@ -172,15 +222,45 @@ fn predefinitions(options: &Options) -> Predef {
     }
 }
 
+/// The lexer cannot end in a line that is continued.
+fn text_of(file: &SourceFile) -> SourceBytes {
+    let ending = if file.text().trim_end().ends_with('\\') { "\n\n" } else { "" };
+    SourceBytes::new(file.text().to_owned() + ending)
+}
+
+pub fn lexing() -> rucc_lex::Options {
+    rucc_lex::Options::for_dialect(STANDARD, true, false)
+}
+
+pub fn spelling<'n>(token: &Tok, names: &'n Interner) -> &'n str {
+    match token.punct() {
+        Some(punctuator) => punctuator.as_str(),
+        None => token.value.map_or("", |value| names.resolve(value)),
+    }
+}
+
+impl<'a> Files<'a> {
+    fn new(options: &'a Options<'a>) -> Files<'a> {
+        Files { options, count: 0.into(), bytes: 0.into() }
+    }
+
+    fn is_spent(&self) -> bool {
+        self.count.load(Relaxed) > MOST_INCLUDES || self.bytes.load(Relaxed) > MOST_INCLUDED_BYTES
+    }
+}
+
 impl FileSystem for Files<'_> {
     fn read(&self, path: &Path) -> io::Result<SourceBytes> {
         let text = match path.strip_prefix(headers::FOLDER) {
+            _ if self.is_spent() => None,
             Ok(name) => headers::text(name).map(SourceBytes::new),
-            Err(_) => {
-                (self.0.read_header)(path).map(|file| SourceBytes::new(file.text().to_owned()))
-            }
+            Err(_) => (self.options.read_header)(path).map(|file| text_of(&file)),
         };
-        text.ok_or(io::ErrorKind::NotFound.into())
+        if let Some(text) = &text {
+            self.count.fetch_add(1, Relaxed);
+            self.bytes.fetch_add(text.as_slice().len(), Relaxed);
+        }
+        text.filter(|_| !self.is_spent()).ok_or(io::ErrorKind::NotFound.into())
     }
 }
 

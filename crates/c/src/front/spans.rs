@@ -3,21 +3,19 @@
 //! The parser is told that token `n` lies from `2n` to `2n + 1`. So each of its spans is a run of
 //! tokens, and each token knows where it was spelled and which use of a macro brought it.
 
-use fox_source::{Diagnostic, Expansion, Sources, Span};
+use fox_source::{Expansion, Sources, Span};
 use rucc_base::Interner;
 use rucc_lex::{PpToken, PpTokenKind, Punct, TokenFlags};
 use rucc_pp::Tok;
 use rustc_hash::FxHashMap;
 
-use super::preprocess::{Preprocessed, diagnostic};
+use super::preprocess::{Preprocessed, diagnostic, spelling};
 use crate::tree::Program;
 
 /// How many tokens of an expansion a message quotes, and how many are searched for its definition.
 const QUOTED_TOKENS: usize = 40;
 /// A longer span is left as it is, or a long sum would take quadratic time.
 const BALANCED_TOKENS: usize = 100;
-/// The most operators and `else`s that may hang on one another, since each is a level of recursion.
-const LONGEST_CHAIN: usize = 20_000;
 
 pub struct Spans<'a> {
     source: Preprocessed,
@@ -38,46 +36,6 @@ impl<'a> Spans<'a> {
             Spans { source, names, uses: FxHashMap::default(), expansions: FxHashMap::default() },
             tokens,
         )
-    }
-
-    /// The parser bounds the nesting of brackets, but not `a + b + …` or `else if … else if …`.
-    pub fn is_shallow_enough(&mut self, program: &mut Program) -> bool {
-        // For each open bracket: the chain that led to it, and whether commas there make a list.
-        let (mut open, mut chain) = (vec![(0, true)], 0);
-        let mut previous = None;
-        for (position, token) in self.source.tokens.iter().enumerate() {
-            let (before, is_list) = open[open.len() - 1];
-            let next = self.source.tokens.get(position + 1);
-            let goes_on = next.is_some_and(|next| self.spelling(next) == "else");
-            match token.punct() {
-                Some(Punct::LBrace) => {
-                    let follows_value = matches!(previous, Some(Punct::Eq));
-                    open.push((chain, follows_value || is_list && previous != Some(Punct::RParen)));
-                }
-                Some(Punct::LParen | Punct::LBracket) => open.push((chain, false)),
-                Some(closer @ (Punct::RParen | Punct::RBracket | Punct::RBrace))
-                    if open.len() > 1 =>
-                {
-                    open.pop();
-                    let ends = closer == Punct::RBrace && !goes_on;
-                    chain = if ends { open[open.len() - 1].0 } else { before };
-                }
-                Some(Punct::Semi) if goes_on => {}
-                Some(Punct::Semi) => chain = before,
-                Some(Punct::Comma) if is_list => chain = before,
-                Some(_) => chain += 1,
-                None => chain += usize::from(self.spelling(token) == "else"),
-            }
-            previous = token.punct();
-            if chain > LONGEST_CHAIN {
-                let message =
-                    format!("this statement has more than {LONGEST_CHAIN} operators and branches");
-                let span = self.source.locate(token.report_span());
-                program.diagnostics.push(Diagnostic::error(message, span).help("split it up"));
-                return false;
-            }
-        }
-        true
     }
 
     /// Says whether none of the findings is an error.
@@ -155,7 +113,7 @@ impl<'a> Spans<'a> {
         let mut made = quoted.iter().filter(|token| !is_argument(token));
         let is_users = |token: &&Tok| {
             !source.map.is_system(token.span.lo)
-                && self.text(token.span) == self.spelling(token).as_bytes()
+                && self.text(token.span) == spelling(token, self.names).as_bytes()
         };
         let spelled = made.clone().find(is_users).and_then(|found| {
             hull(&mut made.clone().filter(is_users).filter(|token| token.trace == found.trace))
@@ -173,7 +131,7 @@ impl<'a> Spans<'a> {
             let mut text = String::new();
             for token in quoted {
                 let is_apart = token.flags.has(TokenFlags::LEADING_SPACE) && !text.is_empty();
-                text.extend([if is_apart { " " } else { "" }, self.spelling(token)]);
+                text.extend([if is_apart { " " } else { "" }, spelling(token, self.names)]);
             }
             text += if quoted.len() < tokens.len() { " ..." } else { "" };
             sources.add_expansion(Expansion { name, used, spelled, text })
@@ -227,13 +185,6 @@ impl<'a> Spans<'a> {
             file.bytes().get((span.lo - file.start) as usize..(span.hi - file.start) as usize)
         });
         text.unwrap_or_default()
-    }
-
-    fn spelling(&self, token: &Tok) -> &'a str {
-        match token.punct() {
-            Some(punctuator) => punctuator.as_str(),
-            None => token.value.map_or("", |value| self.names.resolve(value)),
-        }
     }
 }
 

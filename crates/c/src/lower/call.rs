@@ -87,9 +87,14 @@ impl Lowerer<'_> {
             arguments.push(RESULT);
         }
         arguments.reverse();
+        let words = values.iter().map(|value| value.shape.words(self.target)).sum::<u32>();
+        self.shared.operations += words as usize;
         if variadic || matches!(callee, Goal::Library(_)) {
-            let words = values.iter().map(|value| value.shape.words(self.target)).sum::<u32>();
             self.mark(Mark::Passes { words: words + u32::from(result.is_some()) }, RESULT);
+        }
+        if matches!(callee, Goal::Library(_)) {
+            self.note_parts(values);
+            self.span = span;
         }
         self.statement(Statement::Call(Made {
             callee,
@@ -100,6 +105,22 @@ impl Lowerer<'_> {
         }));
         self.spare.extend(temporaries);
         result
+    }
+
+    /// Tells of each argument that is an array within something larger. One of a single character
+    /// may by custom be longer.
+    fn note_parts(&mut self, values: &[Expr]) {
+        let mut word = 0;
+        for value in values {
+            if let ExprKind::Address(place) = &value.kind
+                && let PlaceKind::Member(..) | PlaceKind::Element { .. } = place.kind
+                && let Shape::Block { size: size @ 2.., .. } = place.shape
+            {
+                self.span = place.span;
+                self.mark(Mark::Part { word, size }, RESULT);
+            }
+            word += value.shape.words(self.target);
+        }
     }
 
     /// The operand that passes a value without any code before the call.

@@ -40,7 +40,9 @@ impl Shared {
             let (name, span, size) = (global.name.clone(), global.span, shape.extent(target));
             let named = Named { name, span, of_type, offset: 0, size };
             self.data.push(datum);
-            self.symbols.data.push(Static { named, is_literal, read_only });
+            let items = definition.items.iter().filter(|_| target.word_addressed);
+            let scalars = items.map(|item| (item.offset, item.bytes)).collect();
+            self.symbols.data.push(Static { named, is_literal, read_only, scalars });
         }
     }
 
@@ -97,7 +99,12 @@ impl Shared {
         let (of_type, size) = (TypeId(self.symbols.types.len() as u32), Format::Double.bytes());
         self.symbols.types.push(Type { size, kind: TypeKind::Float(Format::Double) });
         let named = Named { name, span, of_type, offset: 0, size };
-        self.symbols.data.push(Static { named, is_literal: true, read_only: true });
+        self.symbols.data.push(Static {
+            named,
+            is_literal: true,
+            read_only: true,
+            scalars: Vec::new(),
+        });
         *self.numbers.entry(bits).or_insert(Symbol::Data(self.data.len() as u32 - 1))
     }
 }

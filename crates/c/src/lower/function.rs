@@ -5,7 +5,7 @@ use fox_frames::procedure::{Operand, Procedure, Statement as Step};
 use fox_frames::symbols::{Mark, Named};
 
 use super::place::Site;
-use super::{Lowerer, RESULT, call, tidy};
+use super::{Lowerer, RESULT, call, number, tidy};
 use crate::tree::{
     BlockId, Expr, ExprKind, FunctionId, LabelId, LocalId, Shape, Statement, StatementKind,
 };
@@ -29,8 +29,13 @@ impl Lowerer<'_> {
         if self.holders > 0 {
             self.mark(Mark::Enter { holders: self.holders }, RESULT);
         }
+        for parameter in (0..function.signature.parameters.len()).map(LocalId) {
+            self.note_pointer(parameter, Operand::Variable(self.variable(parameter)));
+        }
         self.statements(&body.statements);
-        tidy::tidy(&mut self.steps);
+        if !self.is_too_long() {
+            tidy::tidy(&mut self.steps);
+        }
         self.shared.symbols.variables.push(self.named);
         self.shared.symbols.results.push(body.result_type);
         Procedure {
@@ -60,6 +65,14 @@ impl Lowerer<'_> {
         self.holders += u32::from(local.escapes);
     }
 
+    /// Tells what a variable holds from now on.
+    pub(super) fn note_pointer(&mut self, id: LocalId, value: Operand) {
+        let local = &self.body.locals[id.0];
+        if local.holds_pointer && local.shape.is_word() && !local.escapes {
+            self.mark(Mark::Keeps(self.variable(id)), value);
+        }
+    }
+
     /// A narrow variable is the low end of its word, so that it can be passed as a word.
     pub(super) fn offset_in_word(&self, shape: Shape) -> u32 {
         if shape.is_word() && self.target.big_endian { 4 - shape.size() } else { 0 }
@@ -67,6 +80,9 @@ impl Lowerer<'_> {
 
     pub(super) fn statements(&mut self, statements: &[Statement]) {
         for statement in statements {
+            if self.is_too_long() {
+                return;
+            }
             let level = self.open.len();
             self.span = statement.span;
             match &statement.kind {
@@ -119,6 +135,7 @@ impl Lowerer<'_> {
             if self.body.locals[local.0].holds_pointer {
                 self.mark(Mark::Drops(variable), Operand::Variable(variable));
             }
+            self.note_pointer(local, number(0));
             if let Some(holder) = holder {
                 self.mark(Mark::Dies { holder }, RESULT);
             }

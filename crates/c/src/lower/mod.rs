@@ -32,6 +32,8 @@ const RESULT: Operand = Operand::Register(Register::Result);
 const SECOND: Operand = Operand::Register(Register::Second);
 const SCRATCH: Operand = Operand::Register(Register::Scratch);
 
+const MOST_OPERATIONS: usize = 2_000_000;
+
 pub fn lower(program: &mut Program, options: &Options) -> (Module, Symbols) {
     let types = std::mem::take(&mut program.types);
     let mut shared =
@@ -55,7 +57,7 @@ pub fn lower(program: &mut Program, options: &Options) -> (Module, Symbols) {
 #[derive(Default)]
 struct Shared {
     defined: FxHashMap<Linked, Symbol>,
-    externals: Vec<&'static str>,
+    externals: Vec<String>,
     external_positions: FxHashMap<String, u32>,
     data: Vec<Datum>,
     /// Floating-point constants, by their bits.
@@ -65,6 +67,9 @@ struct Shared {
     suffixes: FxHashMap<String, u32>,
     symbols: Symbols,
     labels: u32,
+    /// About how many instructions and marks there are so far.
+    operations: usize,
+    has_ended: bool,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -103,7 +108,7 @@ impl Shared {
 
     fn external(&mut self, name: &str) -> u32 {
         *self.external_positions.entry(name.into()).or_insert_with(|| {
-            self.externals.push(name.to_owned().leak());
+            self.externals.push(name.into());
             self.externals.len() as u32 - 1
         })
     }
@@ -271,7 +276,19 @@ impl<'a> Lowerer<'a> {
         self.statement(Statement::Do(operation));
     }
 
+    /// Reports the first statement that passes the limit. No more are lowered after it.
+    fn is_too_long(&mut self) -> bool {
+        let is_too_long = self.shared.operations > MOST_OPERATIONS;
+        if is_too_long && !std::mem::replace(&mut self.shared.has_ended, true) {
+            let message =
+                format!("here the program passes the limit of {MOST_OPERATIONS} operations");
+            self.shared.diagnostics.push(Diagnostic::error(message, self.span));
+        }
+        is_too_long
+    }
+
     fn statement(&mut self, statement: Statement) {
+        self.shared.operations += 1;
         self.steps.push(Step {
             statement,
             span: self.span,

@@ -255,7 +255,24 @@ impl Lowerer<'_> {
         if site.is_checked || writes && is_constant {
             self.mark(Mark::Access { size: shape.extent(self.target), writes }, site.operand());
         }
+        if let Shape::Integer { bytes, .. } = shape
+            && self.target.word_addressed
+            && site.is_checked
+            && (writes || bytes > 1)
+        {
+            self.mark(Mark::Overlaps { bytes, writes }, site.operand());
+        }
         site.operand()
+    }
+
+    /// The operand for storing a word or less.
+    fn destination(&mut self, site: Site, place: &Place) -> Operand {
+        let (bytes, is_part) =
+            (place.shape.size(), matches!(place.root().shape, Shape::Block { .. }));
+        if self.target.word_addressed && !site.is_checked && is_part && bytes > 1 {
+            self.mark(Mark::Covers { bytes }, site.operand());
+        }
+        self.access(site, place.shape, true)
     }
 
     pub(super) fn load(&mut self, to: Register, from: Operand, shape: Shape) {
@@ -298,19 +315,24 @@ impl Lowerer<'_> {
                 RESULT
             });
             self.span = span;
+            if let PlaceKind::Local(local) = place.kind {
+                self.note_pointer(local, from.clone());
+                return self.copy(to, from);
+            }
+            let to = self.fixed(place).map_or(to, |site| self.destination(site, place));
             return self.copy(to, from);
         }
         if self.is_near(place) {
             self.word(value);
             self.span = place.span;
             let site = self.locate_aside(place);
-            let to = self.access(site, place.shape, true);
+            let to = self.destination(site, place);
             return self.store(to, Register::Result, place.shape);
         }
         let finish = |lowerer: &mut Self, from| {
             let site = lowerer.locate(place, true);
             lowerer.copy(SCRATCH, from);
-            let to = lowerer.access(site, place.shape, true);
+            let to = lowerer.destination(site, place);
             lowerer.store(to, Register::Scratch, place.shape);
         };
         match leaf {

@@ -6,7 +6,7 @@ mod expression;
 
 use fox_frames::operation::Format;
 use fox_frames::symbols::{Target, Type, TypeId, TypeKind};
-use fox_source::{Diagnostic, Sources, Span};
+use fox_source::{Diagnostic, SourceFile, Sources, Span};
 use rustc_hash::FxHashMap;
 
 pub use bit_field::BitField;
@@ -26,7 +26,7 @@ pub struct Program {
     pub entry: Option<FunctionId>,
     pub sources: Sources,
     /// Where each file that has been read starts among the sources.
-    pub file_starts: FxHashMap<String, u32>,
+    file_starts: FxHashMap<String, u32>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -182,13 +182,25 @@ pub struct Item {
 }
 
 impl Program {
-    pub fn new(target: Target) -> Program {
+    pub fn new(target: Target, sources: Sources) -> Program {
         let types = vec![Type { size: 1, kind: TypeKind::Character { signed: true } }];
-        Program { target, types, ..Program::default() }
+        Program { target, types, sources, ..Program::default() }
     }
 
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+
+    /// Yields where the file starts among the sources, unless it has reported that it does not fit.
+    pub fn add_source(&mut self, name: &str, text: &[u8]) -> Option<u32> {
+        let known = self.file_starts.get(name).copied();
+        let Some(start) = known.or_else(|| self.sources.add(SourceFile::from_bytes(name, text)))
+        else {
+            let message = "the program's files are larger than 2 GiB in all";
+            self.diagnostics.push(Diagnostic::error(message, Span::default()));
+            return None;
+        };
+        Some(*self.file_starts.entry(name.into()).or_insert(start))
     }
 
     pub fn add_function(&mut self, name: &str, span: Span, signature: Signature) -> FunctionId {

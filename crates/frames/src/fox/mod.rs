@@ -69,7 +69,7 @@ pub fn lower(
         let procedure = &mut procedures[id.0 as usize];
         procedure.indirect_arity = Some(procedure.parameters + 1);
     }
-    let externals = EXTERNALS.map(|(_, name)| name).to_vec();
+    let externals = EXTERNALS.map(|(_, name)| name.to_owned()).to_vec();
     let module = Module {
         language: Language::Fox,
         procedures,

@@ -132,7 +132,7 @@ impl State<'_> {
     }
 
     /// The call instruction has done all but go to the external. The call and its return are one step.
-    pub(crate) fn call_library(&mut self, external: usize, out: &mut dyn Write) -> io::Result<()> {
+    fn call_library(&mut self, external: usize, out: &mut dyn Write) -> io::Result<()> {
         let program = &self.executable.image.program;
         let is_call = matches!(
             self.line_of(self.c().position).operation,

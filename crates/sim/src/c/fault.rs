@@ -32,6 +32,15 @@ pub enum Fault {
         origin: u32,
         used: Use,
     },
+    /// The library would write a string past the array that the mark at this position tells of.
+    Part {
+        mark: Position,
+        start: u32,
+        size: u32,
+        wanted: u32,
+    },
+    /// A scalar is read whose bytes were stored one by one, where addresses count words.
+    Overlap,
     Free(Pointer),
     MissingArgument {
         given: u32,

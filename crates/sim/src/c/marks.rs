@@ -1,6 +1,6 @@
 //! What each of the compiler's marks does: lives begin and end, and accesses are checked.
 
-use fox_frames::operation::Register;
+use fox_frames::operation::{Operation, Register};
 use fox_frames::procedure::VariableId;
 use fox_frames::routine::Place;
 use fox_frames::symbols::{Mark, Named};
@@ -9,13 +9,17 @@ use super::Tables;
 use super::cells::Cell;
 use super::fault::{Fault, Stopped, Use};
 use super::objects::{Kind, Object};
-use super::plan::Position;
+use super::plan::{Action, Position};
 use crate::cpu::WORD_BYTES;
 use crate::state::State;
 
 /// Whether a mark belongs to the instruction after it, and so waits with that at a stop.
 pub fn looks_ahead(mark: Mark) -> bool {
-    matches!(mark, Mark::Access { .. } | Mark::Index { .. } | Mark::Divisor | Mark::Leave { .. })
+    use Mark::*;
+    matches!(
+        mark,
+        Access { .. } | Overlaps { .. } | Covers { .. } | Index { .. } | Divisor | Leave { .. }
+    )
 }
 
 impl Tables {
@@ -52,7 +56,7 @@ impl State<'_> {
                     return Err(self.stop(Fault::StackOverflow));
                 }
             }
-            Mark::Drops(_) => {}
+            Mark::Drops(_) | Mark::Keeps(_) | Mark::Part { .. } => {}
             Mark::Dies { holder } => self.c_mut().objects.replace(holder, 0, here),
             Mark::PointsTo { variable, holder } => {
                 let (offset, size) =
@@ -95,6 +99,11 @@ impl State<'_> {
                     _ => self.check_access(at, size, writes)?,
                 }
             }
+            Mark::Overlaps { bytes, writes: true } => {
+                self.overlap_scalar(self.locate(place).0, bytes)
+            }
+            Mark::Overlaps { bytes, .. } => self.check_overlap(self.locate(place).0, bytes)?,
+            Mark::Covers { bytes } => self.cover(self.locate(place).0.address, bytes),
             Mark::Index { count, stride, array } => {
                 let (index, cell) = self.operand(place, WORD_BYTES);
                 self.require_set(cell, Use::Index)?;
@@ -122,6 +131,20 @@ impl State<'_> {
             }
         }
         Ok(())
+    }
+
+    /// For a call of the library: the position, the word and the size of each [`Mark::Part`] before it.
+    pub(super) fn parts_passed(&self) -> impl Iterator<Item = (Position, u32, u32)> {
+        let here = self.c().position;
+        let is_direct = matches!(self.line_of(here).operation, Operation::Call(_));
+        let before = (0..here).rev().map(|at| (at, self.item(at).action));
+        let own = before.take_while(move |(_, it)| {
+            is_direct && !matches!(it, Action::Mark(Mark::Passes { .. }, _))
+        });
+        own.filter_map(|(at, action)| match action {
+            Action::Mark(Mark::Part { word, size }, _) => Some((at, word, size)),
+            _ => None,
+        })
     }
 
     fn grown(&mut self, size: Place, owner: Option<(VariableId, u32)>) -> Result<(), Stopped> {

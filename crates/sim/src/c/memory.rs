@@ -12,7 +12,7 @@ use crate::cpu::WORD_BYTES;
 use crate::state::State;
 
 /// What Linux gives a process.
-pub const MOST_STACK_BYTES: u32 = 8 << 20;
+const MOST_STACK_BYTES: u32 = 8 << 20;
 
 /// The bits of one word that hold a scalar.
 struct Lane {
@@ -106,12 +106,13 @@ impl State<'_> {
         if self.ram.cell(word).is_none() {
             self.reach_stack(word);
         }
-        let old = self.ram.cells_mut(word, 1)?.first_mut()?;
-        let (new, others) = (
-            Cell::of(cell.unset & mask, cell.tag),
-            if is_alone { 0 } else { old.unset & !(mask << shift) },
-        );
-        *old = if bytes == WORD_BYTES { cell } else { new.with(*old, others | new.unset << shift) };
+        let (old, new) =
+            (self.ram.cells_mut(word, 1)?.first_mut()?, Cell::of(cell.unset & mask, cell.tag));
+        *old = match bytes {
+            WORD_BYTES => cell,
+            _ if is_alone => new.spoiled_above(bytes),
+            _ => new.with(*old, old.unset & !(mask << shift) | new.unset << shift),
+        };
         Some(())
     }
 

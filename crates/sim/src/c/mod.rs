@@ -16,6 +16,7 @@ mod marks;
 mod memory;
 mod objects;
 mod origin;
+mod overlap;
 mod plan;
 mod records;
 mod replay;
@@ -25,12 +26,11 @@ mod view;
 
 use fox_frames::operation::Symbol;
 use fox_frames::symbols::{Symbols, Target};
-use fox_machines::Site;
 use fox_machines::micro::Reg;
+use fox_machines::{Image, Site};
 use fox_source::Diagnostic;
 use rustc_hash::FxHashSet;
 
-use crate::Executable;
 use crate::state::{State, Statistics};
 pub use cells::Cell;
 pub(crate) use fault::Stopped;
@@ -87,8 +87,7 @@ pub(crate) struct Checker {
 }
 
 impl Tables {
-    pub fn new(executable: &Executable, symbols: Symbols) -> Tables {
-        let image = &executable.image;
+    pub fn new(image: &Image, symbols: Symbols) -> Tables {
         let functions = image.program.externals.iter().map(|name| library::find(name)).collect();
         Tables {
             plan: Plan::new(image, &symbols),
@@ -123,6 +122,9 @@ impl<'a> State<'a> {
                 (image.address(Symbol::Data(position))..).step_by(target.word_size() as usize);
             for (address, &(word, _)) in addresses.zip(&datum.words) {
                 self.write_cell(address, 4, tables.cell_of(word));
+            }
+            if let Some(datum) = tables.symbols.data.get(position as usize) {
+                self.overlap_initialisers(image.address(Symbol::Data(position)), datum);
             }
         }
         let handles = library::VARIABLES.map(|name| {

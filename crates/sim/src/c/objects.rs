@@ -188,6 +188,10 @@ impl Objects {
         self.holders.iter().copied().chain(grown).filter(|&tag| tag != 0)
     }
 
+    pub fn on_stack_at(&self, address: u32) -> Option<u32> {
+        self.on_stack().find(|&tag| self[tag].room(address) > 0)
+    }
+
     pub fn count(&self) -> usize {
         self.all.len()
     }

@@ -52,10 +52,16 @@ impl Plan {
             }
             arrivals.push((items.len() as u32, false));
             let first = if passed.0 == site.routine { passed.1 } else { 0 };
+            let is_resident =
+                |it| image.routine(*site).residents.iter().any(|its| its.variable == it);
             for line in first..=site.line {
                 let action = match image.routine(*site).lines[line as usize].operation {
                     _ if line == site.line => Action::Code(None),
-                    Operation::Mark(id, place) => Action::Mark(symbols.marks[id.0 as usize], place),
+                    Operation::Mark(id, place) => match symbols.marks[id.0 as usize] {
+                        // A variable in memory tells for itself what it holds.
+                        Mark::Keeps(variable) if !is_resident(variable) => continue,
+                        mark => Action::Mark(mark, place),
+                    },
                     Operation::Label(label) => {
                         labels.insert(label.number, items.len() as u32);
                         continue;

@@ -9,6 +9,7 @@ use fox_frames::symbols::{Mark, TypeKind};
 use rustc_hash::FxHashMap;
 
 use super::execute::Observer;
+use super::objects::Kind;
 use super::plan::{Action, Position};
 use crate::cpu::WORD_BYTES;
 use crate::state::State;
@@ -18,6 +19,7 @@ use crate::{Console, Settings};
 const STRETCH_STEPS: u64 = 1 << 20;
 /// In a longer run, a leak's last pointer is not looked for.
 const MOST_SEARCHED_STEPS: u64 = 1 << 28;
+const MOST_WATCHED_STEPS: u64 = 1 << 26;
 
 /// How a pointer ceased to be.
 #[derive(Clone)]
@@ -92,6 +94,43 @@ impl<'a> State<'a> {
         losses
     }
 
+    /// Those of these blocks that a variable of a running call still points to. One in a register
+    /// is lost after its last use, so only its past can tell. If that is too long, all may be.
+    pub(super) fn kept_by_spent_variables(&self, tags: &[u32]) -> Vec<u32> {
+        let routines = self.activations().map(|it| self.executable.site(it.instruction).routine);
+        let has_any = routines.flat_map(|it| self.pointers_in_registers(it)).next().is_some();
+        let (objects, now) = (&self.c().objects, self.core.processor.step);
+        let first = tags.iter().map(|&tag| objects[tag].born).min();
+        let Some(first) = first.filter(|_| has_any) else { return Vec::new() };
+        if now - first > MOST_WATCHED_STEPS {
+            return tags.into();
+        }
+        // By the base of a frame, the tag of each variable there and when its block was made.
+        let mut kept = FxHashMap::<u32, FxHashMap<u32, (u32, u64)>>::default();
+        let mut observe = |state: &State, at| {
+            let Action::Mark(mark, place) = state.item(at).action else { return };
+            let base = || state.activations().next().map_or(0, |running| running.base);
+            match mark {
+                Mark::Keeps(variable) => {
+                    let tag = state.operand(place, WORD_BYTES).1.object();
+                    kept.entry(base())
+                        .or_default()
+                        .insert(variable.0, (tag, state.c().objects[tag].born));
+                }
+                Mark::Leave { .. } => _ = kept.remove(&base()),
+                _ => {}
+            }
+        };
+        let mut past = self.again();
+        past.replay(first, None);
+        past.replay(now, Some(&mut observe));
+        let is_block = |tag: u32| objects[tag].kind == Kind::Heap && objects[tag].ended.is_none();
+        let kept = kept.into_values().flat_map(FxHashMap::into_values);
+        kept.filter(|&(tag, born)| is_block(tag) && objects[tag].born == born)
+            .map(|it| it.0)
+            .collect()
+    }
+
     /// The pointers to blocks that the item which is about to run does away with.
     pub(super) fn losses(&self, at: Position) -> Vec<(u32, Loss)> {
         let (item, routine) = (self.item(at), self.routine_of(at));
@@ -157,10 +196,7 @@ impl<'a> State<'a> {
         }
     }
 
-    pub(super) fn pointers_in_registers(
-        &self,
-        routine: u32,
-    ) -> impl Iterator<Item = &'a Resident> + use<'a> {
+    fn pointers_in_registers(&self, routine: u32) -> impl Iterator<Item = &'a Resident> + use<'a> {
         let (tables, residents) =
             (self.tables(), &self.executable.image.program.routines[routine as usize].residents);
         residents.iter().filter(move |resident| {

@@ -14,14 +14,12 @@ use super::heap::Heap;
 use super::library::{self, Call, Done, Halt, Returned, Streams};
 use super::memory::Region;
 use super::objects::Objects;
-use super::{Checker, Plan, Tables};
+use super::{Checker, Tables};
 use crate::state::State;
 
 impl Tables {
     pub fn for_library(image: &Image) -> Tables {
-        let symbols = Symbols { target: Target::IA32, ..Symbols::default() };
-        let functions = image.program.externals.iter().map(|name| library::find(name)).collect();
-        Tables { plan: Plan::new(image, &symbols), fused: Default::default(), symbols, functions }
+        Tables::new(image, Symbols { target: Target::IA32, ..Symbols::default() })
     }
 }
 

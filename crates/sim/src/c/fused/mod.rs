@@ -32,8 +32,8 @@ const LONGEST_RUN: u16 = 1000;
 /// The most that handlers take before they return. It bounds the host's stack, should its compiler
 /// not make jumps of their tail calls.
 const STEPS_AT_ONCE: i64 = 4096;
-/// The events that an instruction of C can raise are the first few.
-const EVENT_SETS: usize = 2 << Event::Alloc as usize;
+/// The events that an instruction of C can raise are the first few, up to a collector's checkpoint.
+const EVENT_SETS: usize = 2 << Event::GcStart as usize;
 
 /// A translation for each set of watched events, made when it is first wanted.
 pub struct Translations([OnceLock<Box<Fused>>; EVENT_SETS]);
@@ -123,7 +123,7 @@ impl State<'_> {
             (fused.exits[machine.next], machine.external, machine.registers);
         registers.put_back(self);
         self.core.processor.step +=
-            allowed - unspent + u64::from(entry.steps) - u64::from(exit.again.steps);
+            allowed + u64::from(entry.steps) - unspent - u64::from(exit.again.steps);
         self.c_mut().position = exit.position;
         external
     }

@@ -112,8 +112,8 @@ fn operate(call: &mut Call, operator: &PairOperator) -> Done {
     let (is_shift, divides) = (operator.words == 3, (operator.apply)(0, 0).is_none());
     let ((left, unset, first), (right, _, second)) =
         (operand(call, true)?, operand(call, !is_shift)?);
-    if divides && second.unset != 0 {
-        call.state.found(Fault::Unset { origin: second.tag, used: Use::Divisor })?;
+    if divides {
+        call.state.require_set(second, Use::Divisor)?;
     }
     let Some(result) = (operator.apply)(left, right) else {
         return Err(call.state.stop(Fault::DivisionByZero).into());

@@ -123,6 +123,13 @@ impl Call<'_, '_> {
             .ok_or_else(|| self.state.stop(Fault::NoMemory(address)).into())
     }
 
+    /// A byte of any object, wherever the machine keeps it.
+    pub fn load_byte(&mut self, start: Pointer, offset: u32) -> Done<(u32, Cell)> {
+        let plain = self.load(start.plus(offset).address, 1)?;
+        let by_words = self.state.c_target().word_addressed;
+        Ok(by_words.then(|| self.state.byte_by_words(start, offset)).flatten().unwrap_or(plain))
+    }
+
     /// The first few bytes from a pointer on, as far as they are set and lie in order in the host's
     /// memory. Most strings end within them, and so need no check for each byte.
     pub fn plain_bytes(&self, start: Pointer, limit: u32) -> &[u8] {
@@ -161,10 +168,7 @@ impl Call<'_, '_> {
                 self.check(start, position + 1, false)?;
             }
             let (byte, cell) = self.load(start.plus(position).address, 1)?;
-            if cell.unset != 0 {
-                let used = Use::Memory(start.plus(position).address);
-                self.state.found(Fault::Unset { origin: cell.tag, used })?;
-            }
+            self.state.require_set(cell, Use::Memory(start.plus(position).address))?;
             if !visit(byte as u8) {
                 return Ok(position);
             }
@@ -184,31 +188,49 @@ impl Call<'_, '_> {
 
     pub fn write_bytes(&mut self, to: Pointer, bytes: &[u8]) -> Done<()> {
         self.check(to, bytes.len() as u32, true)?;
-        (0..)
-            .zip(bytes)
-            .try_for_each(|(at, &byte)| self.store(to.plus(at).address, 1, byte.into(), Cell::SET))
+        for (at, &byte) in (0..).zip(bytes) {
+            self.store(to.plus(at).address, 1, byte.into(), Cell::SET)?;
+        }
+        self.state.overlap_stretch(to, bytes.len() as u32);
+        Ok(())
     }
 
     pub fn write_string(&mut self, to: Pointer, text: &[u8]) -> Done<()> {
+        self.check_string(to, text.len() as u32 + 1)?;
         self.write_bytes(to, &[text, &[0]].concat())
+    }
+
+    /// A string must also stay within the member or the row that the call names.
+    pub fn check_string(&mut self, to: Pointer, size: u32) -> Done<()> {
+        if size > self.state.room(to) || self.state.core.assembly.is_some() {
+            return Ok(());
+        }
+        let (state, word_size) = (&*self.state, self.state.c_target().word_size());
+        let overrun = state.parts_passed().find_map(|(mark, word, room)| {
+            let start = state.read(state.stack_low() + word * word_size, 4)?.0;
+            let offset = Some(to.address.wrapping_sub(start)).filter(|&offset| offset < room)?;
+            let wanted = offset.saturating_add(size);
+            (wanted > room).then_some(Fault::Part { mark, start, size: room, wanted })
+        });
+        Ok(overrun.map_or(Ok(()), |fault| self.state.found(fault))?)
     }
 
     pub fn read_pointer(&mut self, at: Pointer) -> Done<Pointer> {
         self.check(at, self.state.c_target().word_size(), false)?;
         let (word, cell) = self.load(at.address, 4)?;
-        if cell.unset != 0 {
-            self.state.found(Fault::Unset { origin: cell.tag, used: Use::Memory(at.address) })?;
-        }
+        self.state.require_set(cell, Use::Memory(at.address))?;
         Ok(Pointer::new(word, cell))
     }
 
     pub fn write_pointer(&mut self, at: Pointer, value: Pointer) -> Done<()> {
         self.check(at, self.state.c_target().word_size(), true)?;
+        self.state.overlap_scalar(at, 4);
         self.store(at.address, 4, value.address, value.cell())
     }
 
     pub fn write_integer(&mut self, at: Pointer, bytes: u32, value: u64) -> Done<()> {
         self.check(at, self.state.c_target().scalar_size(bytes), true)?;
+        self.state.overlap_scalar(at, bytes);
         self.store(at.address, bytes.min(4), value as u32, Cell::SET)?;
         if bytes > 4 {
             self.store(at.plus(4).address, 4, (value >> u32::BITS) as u32, Cell::SET)?;

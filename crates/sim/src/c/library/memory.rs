@@ -3,7 +3,7 @@
 use super::process::{INVALID, NO_MEMORY};
 use super::{Call, Done, Function};
 use crate::c::cells::{Cell, Pointer};
-use crate::c::fault::{Fault, Use};
+use crate::c::fault::Use;
 use crate::c::objects::Kind;
 use crate::state::State;
 
@@ -81,10 +81,17 @@ fn munmap(call: &mut Call) -> Done {
 
 fn memmove(call: &mut Call) -> Done {
     let (to, from, size) = (call.pointer()?, call.pointer()?, call.word()?);
-    let size = call.reach(&[to, from], size);
-    call.check(from, size, false)?;
-    call.check(to, size, true)?;
-    call.copy(to, from, size)?;
+    let reach = call.reach(&[to, from], size);
+    call.check(from, reach, false)?;
+    call.check(to, reach, true)?;
+    if reach < size {
+        call.state.check_overlap(from, size)?;
+    }
+    call.copy(to, from, reach)?;
+    if reach < size {
+        call.state.overlap_scalar(to, size);
+    }
+    call.state.overlap_stretch(to, size);
     Ok(to.into())
 }
 
@@ -100,28 +107,17 @@ fn bzero(call: &mut Call) -> Done {
 }
 
 fn memcmp(call: &mut Call) -> Done {
-    let (left, right, size) = (call.pointer()?, call.pointer()?, call.word()?);
-    let (size, by_words) = (call.reach(&[left, right], size), call.state.c_target().word_addressed);
-    call.check(left, size, false)?;
-    call.check(right, size, false)?;
+    let (sides, size) = ([call.pointer()?, call.pointer()?], call.word()?);
+    sides.into_iter().try_for_each(|side| call.check(side, call.reach(&[side], size), false))?;
     for offset in 0..size {
-        let addresses = [left, right].map(|start| start.plus(offset).address);
-        // `memset` fills all of a word, of which a character is only the low end.
-        let is_whole =
-            by_words && [left, right].iter().all(|it| !call.state.is_character(it.plus(offset)));
-        let bytes = if is_whole { 4 } else { 1 };
-        let [first, second] = [call.load(addresses[0], bytes)?, call.load(addresses[1], bytes)?];
-        // Where addresses count words, most of those in an array are never used.
-        if by_words && first.1.unset != 0 && second.1.unset != 0 {
-            continue;
-        }
-        for (address, (_, cell)) in addresses.into_iter().zip([first, second]) {
-            if cell.unset != 0 {
-                call.state.found(Fault::Unset { origin: cell.tag, used: Use::Memory(address) })?;
-            }
-        }
-        if first.0 != second.0 {
-            return Ok((first.0.to_le_bytes().cmp(&second.0.to_le_bytes()) as i32).into());
+        let mut byte = |side: Pointer| -> Done<u32> {
+            let (byte, cell) = call.load_byte(side, offset)?;
+            call.state.require_set(cell, Use::Memory(side.plus(offset).address))?;
+            Ok(byte)
+        };
+        let order = byte(sides[0])?.cmp(&byte(sides[1])?);
+        if order.is_ne() {
+            return Ok((order as i32).into());
         }
     }
     Ok(0.into())
@@ -166,7 +162,9 @@ impl Call<'_, '_> {
             false,
             |state, words| state.fill_words(to.address, words, byte),
             |call, offset, bytes| call.store(to.plus(offset).address, bytes, word, Cell::SET),
-        )
+        )?;
+        self.state.overlap_stretch(to, size);
+        Ok(())
     }
 
     fn copy(&mut self, to: Pointer, from: Pointer, size: u32) -> Done<()> {
@@ -211,7 +209,7 @@ impl Call<'_, '_> {
     }
 
     /// Where addresses count words, a scalar variable has one, though its `sizeof` may be 4.
-    fn reach(&self, starts: &[Pointer], size: u32) -> u32 {
+    pub fn reach(&self, starts: &[Pointer], size: u32) -> u32 {
         let is_scalar =
             |start: &Pointer| self.state.room(*start) == 1 && self.state.is_scalar(start.tag);
         if self.state.c_target().word_addressed && size <= 4 && starts.iter().any(is_scalar) {

@@ -90,6 +90,7 @@ impl Call<'_, '_> {
 
     pub fn set_errno(&mut self, number: u32) {
         let errno = self.errno();
+        self.state.overlap_scalar(errno, 4);
         self.state.write(errno.address, 4, number, Cell::SET);
     }
 

@@ -19,6 +19,7 @@ pub const END_OF_FILE: i32 = -1;
 /// What a program may write to its files, in all.
 const MOST_FILE_BYTES: usize = 64 << 20;
 const MOST_STREAMS: usize = 1024;
+const MOST_PUSHED_BACK: usize = 1024;
 const MOST_FILES: usize = 1 << 16;
 /// What glibc's `getline` allocates at first.
 const FIRST_LINE_BYTES: u32 = 120;
@@ -295,7 +296,7 @@ fn get(call: &mut Call, descriptor: usize) -> Done {
 fn ungetc(call: &mut Call) -> Done {
     let (character, descriptor) = (call.int()?, call.stream()?);
     let stream = call.streams().stream(descriptor);
-    if character == END_OF_FILE || stream.pushed_back.len() >= MOST_STREAMS {
+    if character == END_OF_FILE || stream.pushed_back.len() >= MOST_PUSHED_BACK {
         return Ok(END_OF_FILE.into());
     }
     stream.pushed_back.push(character as u8);
@@ -379,11 +380,11 @@ fn fputs(call: &mut Call) -> Done {
 
 /// A struct's padding is never set, so only what goes to a standard stream must be.
 fn put_memory(call: &mut Call, descriptor: usize, from: Pointer, size: u32) -> Done<bool> {
-    call.check(from, size, false)?;
+    call.check(from, call.reach(&[from], size), false)?;
     if descriptor <= STANDARD_ERROR {
         call.scan(from, size, |_| true)?;
     }
-    let bytes = (0..size).map(|offset| Ok(call.load(from.plus(offset).address, 1)?.0 as u8));
+    let bytes = (0..size).map(|offset| Ok(call.load_byte(from, offset)?.0 as u8));
     let bytes = bytes.collect::<Done<Vec<_>>>()?;
     call.put(descriptor, &bytes)
 }

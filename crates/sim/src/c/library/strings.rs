@@ -78,6 +78,7 @@ fn copy(call: &mut Call) -> Done<(Pointer, u32)> {
 fn strncpy(call: &mut Call) -> Done {
     let (to, from, size) = (call.pointer()?, call.pointer()?, call.word()?);
     let text = call.read_string(from, size)?;
+    call.check_string(to, size)?;
     call.fill(to, size, 0)?;
     call.write_bytes(to, &text)?;
     Ok(to.into())

@@ -1,7 +1,7 @@
 //! The blocks that nothing can reach when the program ends.
 
 use fox_source::{Diagnostic, counted};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::c::objects::Kind;
 use crate::c::plan::Position;
@@ -24,14 +24,6 @@ struct Leak {
 
 impl State<'_> {
     pub(in crate::c) fn report_leaks(&self) -> Vec<Diagnostic> {
-        // A variable in a register is lost after its last use, though in C it still holds its block.
-        let routines =
-            self.activations().map(|each| self.executable.site(each.instruction).routine);
-        if self.executable.has_residents
-            && routines.flat_map(|it| self.pointers_in_registers(it)).next().is_some()
-        {
-            return Vec::new();
-        }
         let mut leaks = self.leaks();
         let unreported = leaks.split_off(leaks.len().min(MOST_REPORTS));
         let losses = self.trace_leaks(&leaks.iter().map(|leak| leak.first).collect::<Vec<_>>());
@@ -65,6 +57,8 @@ impl State<'_> {
         }
         let (mut is_reached, mut is_held) = (self.reachable(), vec![false; objects.count()]);
         lost.retain(|&tag| !is_reached[tag as usize]);
+        self.reach_from(self.kept_by_spent_variables(&lost), &mut is_reached);
+        lost.retain(|&tag| !is_reached[tag as usize]);
         for &tag in &lost {
             let held = self.pointees(objects[tag].start, objects[tag].size);
             held.filter(|&other| other != tag).for_each(|other| is_held[other as usize] = true);
@@ -74,14 +68,13 @@ impl State<'_> {
         lost.sort_by_key(|&tag| {
             (is_held[tag as usize], !of_main.contains(&tag), objects[tag].born)
         });
-        let mut leaks = Vec::<Leak>::new();
+        let (mut leaks, mut positions) = (Vec::<Leak>::new(), FxHashMap::default());
         for tag in lost {
             let (all, object) = (self.reach_from(vec![tag], &mut is_reached), &objects[tag]);
             if all.0 == 0 {
                 continue;
             }
-            let position =
-                leaks.iter().position(|leak| leak.made == object.made).unwrap_or(leaks.len());
+            let position = *positions.entry(object.made).or_insert(leaks.len());
             if position == leaks.len() {
                 leaks.push(Leak { made: object.made, first: tag, blocks: 0, size: 0, all: (0, 0) });
             }

@@ -10,6 +10,7 @@ use fox_source::{Diagnostic, Span, counted};
 
 use super::fault::Fault;
 use super::objects::{Kind, Object};
+use super::overlap::SPOILED;
 use super::plan::Position;
 use crate::state::State;
 
@@ -37,6 +38,12 @@ impl State<'_> {
             Fault::Index { index, count, stride, array } => {
                 self.report_index(index, count, stride, array)
             }
+            Fault::Part { mark, start, size, wanted } => self.report_part(mark, start, size, wanted),
+            Fault::Overlap | Fault::Unset { origin: SPOILED, .. } => self
+                .error("invalid-address", format!("{who} depends on bytes that were stored as a type of another size"))
+                .note("this machine's addresses count words, so the bytes of an `int` or a pointer cannot be reached one by one")
+                .help("take a number apart with shifts, copy it with `memcpy`, or use `--machine ia32`")
+                .into(),
             Fault::Unset { origin, used } => self.report_unset(origin, used),
             Fault::Free(at) => self.report_free(at),
             Fault::NoStream(handle) => self.report_stream(handle),

@@ -7,8 +7,10 @@ use super::{Draft, NULL_PAGE};
 use crate::c::cells::Pointer;
 use crate::c::memory::Region;
 use crate::c::objects::{Kind, Object, Objects};
-use crate::c::plan::Action;
+use crate::c::plan::{Action, Position};
 use crate::state::State;
+
+const TERMINATOR: &str = "a string needs one more byte than its length, for the '\\0' that ends it";
 
 impl State<'_> {
     pub(super) fn report_access(&self, at: Pointer, size: u32, writes: bool) -> Draft {
@@ -27,13 +29,7 @@ impl State<'_> {
                     "invalid-address",
                     format!("{who} {does} {address:#x}, which belongs to no variable or block"),
                 );
-                let slip = self.library_function().is_some_and(|name| name.ends_with("scanf"));
-                return if slip {
-                    error.help("`scanf` needs an address, such as `&n`")
-                } else {
-                    error
-                }
-                .into();
+                return self.with_slip_of_scanf(error);
             }
         };
         let (it, function) = (self.describe(object), &self.routine_of(object.made).name);
@@ -101,13 +97,28 @@ impl State<'_> {
             name.starts_with("str") || name.contains("printf") || name.contains("puts")
         });
         if is_text && offset + i64::from(size) == i64::from(object.size) + 1 {
-            error = error
-                .help("a string needs one more byte than its length, for the '\\0' that ends it");
+            error = error.help(TERMINATOR);
         }
         let diagnostic = self.with_life(error, object).note(self.occupant(first_outside));
         Draft {
             diagnostic,
             focus: Some((first_outside, format!("the {} lands here", noun(writes)))),
+        }
+    }
+
+    pub(super) fn report_part(&self, mark: Position, start: u32, size: u32, wanted: u32) -> Draft {
+        let (who, it) =
+            (self.subject(), self.quote(self.span_of(mark)).unwrap_or("its array".into()));
+        let mut diagnostic =
+            self.error("out-of-bounds", format!("{who} writes past the end of {it}")).label(
+                format!("the string takes {}, and there is room for {size}", self.amount(wanted)),
+            );
+        if wanted == size + 1 {
+            diagnostic = diagnostic.help(TERMINATOR);
+        }
+        Draft {
+            diagnostic: diagnostic.note(self.occupant(start + size)),
+            focus: Some((start + size, "the write lands here".into())),
         }
     }
 
@@ -173,6 +184,10 @@ impl State<'_> {
             "null-pointer",
             format!("{} {} through a null pointer", self.subject(), verb(writes)),
         );
+        self.with_slip_of_scanf(error)
+    }
+
+    fn with_slip_of_scanf(&self, error: Diagnostic) -> Draft {
         let slip = self.library_function().is_some_and(|name| name.ends_with("scanf"));
         if slip { error.help("`scanf` needs an address, such as `&n`") } else { error }.into()
     }

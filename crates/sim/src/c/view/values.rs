@@ -276,17 +276,6 @@ impl<'a> State<'a> {
         Some(Typed { name: named.map_or("", |named| &named.name), start, size, of_type, repeats })
     }
 
-    /// Whether the object that a pointer came from has a character there.
-    pub(in crate::c) fn is_character(&self, at: Pointer) -> bool {
-        let symbols = &self.tables().symbols;
-        let typed = (at.tag != 0).then(|| self.typed(&self.c().objects[at.tag])).flatten();
-        let scalars = typed.map(|typed| typed.scalars(symbols, at.address..at.address + 1));
-        scalars
-            .iter()
-            .flatten()
-            .any(|it| matches!(symbols[it.of_type].kind, TypeKind::Character { .. }))
-    }
-
     pub(super) fn name_within(&self, typed: Typed, address: u32) -> String {
         let scalars = typed.scalars(&self.tables().symbols, address..address + 1);
         format!("{}{}", typed.name, scalars.first().map_or("", |scalar| &scalar.path))
@@ -297,7 +286,7 @@ impl<'a> State<'a> {
         let objects = &self.c().objects;
         let tag = match self.region(Pointer { address, tag: 0 }) {
             Region::Object(tag) => tag,
-            _ => objects.on_stack().find(|&tag| objects[tag].room(address) > 0)?,
+            _ => objects.on_stack_at(address)?,
         };
         self.named(&objects[tag])?;
         Some(self.name_within(self.typed(&objects[tag])?, address))

@@ -1,13 +1,13 @@
 //! One line or mark of the plan to moves.
 
+mod floats;
+mod marks;
+
 use std::any::TypeId;
 
-use fox_frames::operation::{
-    self, Condition, Constant, Float, FloatOperator, Format, Narrow, Operation, Operator, Symbol,
-};
+use fox_frames::operation::{self, Condition, Constant, Narrow, Operation, Operator, Symbol};
 use fox_frames::routine::Place;
 use fox_frames::symbols::Mark;
-use fox_machines::micro;
 
 use super::handler::{Alone, Move, handler};
 use super::machine::FP;
@@ -305,100 +305,6 @@ impl<'t> Translator<'t> {
                 let first = self.executable.code.instruction_at(image.address(callee))?;
                 self.add_jump::<Call>(call(0), self.tables.plan.arrival(first).0);
             }
-        }
-        Some(())
-    }
-
-    fn float(&mut self, operation: Float<Place>, label: Option<Position>) -> Option<()> {
-        let add = match operation {
-            Float::Push(format, place) | Float::Pop(format, place) => {
-                let transfer = match format {
-                    Format::Single => Self::transfer::<SINGLE>,
-                    Format::Double => Self::transfer::<DOUBLE>,
-                    Format::Extended => Self::transfer::<EXTENDED>,
-                    Format::Integer32 => Self::transfer::<INTEGER_32>,
-                    Format::Integer64 => Self::transfer::<INTEGER_64>,
-                };
-                return transfer(self, place, matches!(operation, Float::Push(..)));
-            }
-            Float::JumpIfUnordered(_) => {
-                return self.float_branch(micro::Condition::Unordered, label?);
-            }
-            Float::JumpIf(condition, _) => {
-                return self.float_branch(fox_machines::ia32::flag_condition(condition), label?);
-            }
-            Float::Compute(FloatOperator::Add) => Self::add::<FloatAdd>,
-            Float::Compute(FloatOperator::Subtract) => Self::add::<FloatSubtract>,
-            Float::Compute(FloatOperator::Multiply) => Self::add::<FloatMultiply>,
-            Float::Compute(FloatOperator::Divide) => Self::add::<FloatDivide>,
-            Float::Negate => Self::add::<FloatNegate>,
-            Float::Swap => Self::add::<FloatSwap>,
-            Float::Duplicate => Self::add::<FloatDuplicate>,
-            Float::Drop => Self::add::<FloatDrop>,
-            Float::Compare => Self::add::<FloatCompare>,
-        };
-        add(self, Operands::default());
-        Some(())
-    }
-
-    fn transfer<const FORMAT: usize>(&mut self, place: Place, pushes: bool) -> Option<()> {
-        let none = Operands::default();
-        match (as_slot(place), pushes) {
-            (Some(slot), true) => self.add::<FloatSlot<FORMAT>>(slot),
-            (Some(slot), false) => self.add::<FloatIntoSlot<FORMAT>>(slot),
-            (None, true) => self.locate(place).map(|()| self.add::<FloatLoad<FORMAT>>(none))?,
-            (None, false) => self.locate(place).map(|()| self.add::<FloatStore<FORMAT>>(none))?,
-        }
-        if pushes {
-            self.add::<FloatPush>(none);
-        }
-        Some(())
-    }
-
-    fn float_branch(&mut self, condition: micro::Condition, target: Position) -> Option<()> {
-        let y = FLOAT_CONDITIONS.iter().position(|&each| each == condition)? as u32;
-        self.add_jump::<FloatBranch>(Operands { y, ..Operands::default() }, target);
-        Some(())
-    }
-
-    fn mark(&mut self, position: Position, mark: Mark, place: Place) -> Option<()> {
-        let at = |operands| Operands { z: position, ..operands };
-        let register = if let Place::Register(it) = place { Some(at(self.on(it))) } else { None };
-        let routine = self.tables.plan.items[position as usize].routine;
-        let is_main = self.executable.image.program.routines[routine as usize].name == "main";
-        match mark {
-            Mark::Leave { .. } if is_main => return None,
-            Mark::Enter { holders: 0 } | Mark::Leave { holders: 0 } | Mark::Drops(_) => {}
-            Mark::Enter { holders } => self.add::<Enter>(with(holders)),
-            Mark::Leave { holders } => self.add::<Leave>(at(with(holders))),
-            Mark::Dies { holder } => self.add::<Dies>(at(with(holder))),
-            Mark::Unset(_) if let Some(register) = register => self.add::<UnsetRegister>(register),
-            Mark::Unset(variable) => {
-                match (
-                    self.tables.variable(routine, variable)?.size.div_ceil(WORD_BYTES),
-                    as_slot(place),
-                ) {
-                    (1, Some(slot)) => self.add::<UnsetSlot>(at(slot)),
-                    (y, _) => {
-                        self.locate(place)?;
-                        self.add::<UnsetWords>(Operands { y, ..at(with(0)) });
-                    }
-                }
-            }
-            Mark::PointsTo { holder, .. } => {
-                self.locate(place)?;
-                self.add::<PointsTo>(at(with(holder)));
-            }
-            Mark::Passes { words } => self.add::<Passes>(with(words)),
-            Mark::Index { count, .. } => self.add::<Index>(Operands { x: count, ..register? }),
-            Mark::Divisor => self.add::<Divisor>(register?),
-            Mark::Number => self.add::<Untag>(register?),
-            Mark::Cast => self.add::<Cast>(register?),
-            Mark::Holds(of_type) => self.add::<Holds>(Operands { x: of_type.0, ..register? }),
-            Mark::Access { .. }
-            | Mark::Grown { .. }
-            | Mark::RestOfArguments { .. }
-            | Mark::NoValue => return None,
         }
         Some(())
     }

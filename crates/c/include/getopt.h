@@ -1,0 +1,6 @@
+#ifndef _FOX_GETOPT_H
+#define _FOX_GETOPT_H
+extern char *optarg;
+extern int optind, opterr, optopt;
+int getopt(int, char *const[], const char *);
+#endif
