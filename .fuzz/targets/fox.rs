@@ -1,0 +1,7 @@
+#![no_main]
+
+use fox_driver::{CodeOptions, Language};
+
+libfuzzer_sys::fuzz_target!(|program: &[u8]| {
+    fox_fuzz::exercise(Language::Fox, program, &CodeOptions::default(), b"");
+});
