@@ -216,6 +216,26 @@ impl SourceOptions {
     }
 }
 
+/// The command line. A dash or a quote pasted from a slide would pass for the start of a program's
+/// argument, so it ends fox.
+pub fn plain_arguments() -> impl Iterator<Item = OsString> {
+    for word in std::env::args_os().take_while(|word| word != "--").filter(|word| !word.is_ascii())
+    {
+        let text = word.to_string_lossy();
+        let start: String = match text.strip_prefix("--") {
+            Some(option) => option.split('=').take(1).collect(),
+            None => text.trim_start_matches('-').chars().take(1).collect(),
+        };
+        if let (Err(cause), false) =
+            (fox_source::require_plain(&start), PathBuf::from(&word).exists())
+        {
+            let message = format!("in `{text}`: {cause}\n");
+            clap::Error::raw(clap::error::ErrorKind::InvalidValue, message).exit();
+        }
+    }
+    std::env::args_os()
+}
+
 /// Gives each C file after `--collector` an option of its own, so that what follows them is not
 /// taken for another.
 pub fn with_collector_files(words: impl Iterator<Item = OsString>) -> Vec<OsString> {

@@ -1,13 +1,15 @@
 //! Reading what the user names, and writing so that a failure loses nothing.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use fox_driver::{FOX_EXTENSIONS, Language};
 pub use fox_driver::{has_extension, language_of};
-use fox_source::{MAX_FILE_BYTES, SourceFile};
+use fox_source::{Diagnostic, MAX_FILE_BYTES, SourceFile};
+
+use crate::terminal;
 
 const STANDARD_INPUT: &str = "-";
 
@@ -28,6 +30,10 @@ pub fn read_program(path: &Path, language: Option<Language>) -> Result<SourceFil
     );
     let file = read_text(path)?;
     ensure!(
+        is_known || !has_extension(path, "snek"),
+        "fox does not take Snek, only FOX, C and assembly"
+    );
+    ensure!(
         is_known,
         "cannot tell the language of `{}`: its name should end in .{}, .c, .s or .asm, or add `--language`",
         path.display(),
@@ -38,6 +44,73 @@ pub fn read_program(path: &Path, language: Option<Language>) -> Result<SourceFil
 
 pub fn read_text(path: &Path) -> Result<SourceFile> {
     read_bytes(path).map(|(name, bytes)| SourceFile::from_bytes(name, &bytes))
+}
+
+/// For a file whose words fox takes as they are, so that nothing else would notice a lost accent.
+pub fn read_data(path: &Path) -> Result<SourceFile> {
+    let file = read_text(path)?;
+    let lost = file.text().match_indices(char::REPLACEMENT_CHARACTER).next();
+    if let Some((at, _)) = lost {
+        let warning = Diagnostic::tolerated(char::REPLACEMENT_CHARACTER, at as u32);
+        terminal::complain(warning.render(&file, true) + "\n\n");
+    }
+    Ok(file)
+}
+
+/// Text as [`read_text`] takes it, but each line as soon as it has come.
+pub fn lines_of_stdin() -> impl Iterator<Item = io::Result<String>> {
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
+    let mut input = BufReader::new(decoder.build(io::stdin()));
+    let to_line_feeds = std::iter::from_fn(move || {
+        let mut line = String::new();
+        match input.by_ref().take(MAX_FILE_BYTES as u64).read_line(&mut line) {
+            Ok(0) => None,
+            Ok(MAX_FILE_BYTES) => Some(Err(io::Error::other(too_large("a line")))),
+            read => Some(read.map(|_| SourceFile::new("", &line))),
+        }
+    });
+    to_line_feeds.flat_map(|read| match read {
+        Ok(part) => part.text().lines().map(|line| Ok(line.into())).collect(),
+        Err(error) => vec![Err(error)],
+    })
+}
+
+/// What a program reads is passed on byte for byte, as a real machine would pass it.
+pub fn read_input(path: &Path) -> Result<Vec<u8>> {
+    let (name, bytes) = read_bytes(path)?;
+    warn_of_mark(&name, &bytes);
+    Ok(bytes)
+}
+
+/// The same for standard input, which is read only when the program asks.
+#[derive(Default)]
+pub struct ProgramInput {
+    has_begun: bool,
+}
+
+impl Read for ProgramInput {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = io::stdin().read(buffer)?;
+        if !std::mem::replace(&mut self.has_begun, true) {
+            warn_of_mark("<stdin>", &buffer[..count]);
+        }
+        Ok(count)
+    }
+}
+
+fn warn_of_mark(name: &str, bytes: &[u8]) {
+    if let Some((encoding, _)) = encoding_rs::Encoding::for_bom(bytes) {
+        terminal::complain(format_args!(
+            "warning: `{name}` starts with the byte-order mark of {}, and the program gets its bytes \
+             as they are: if it is text, save it as UTF-8 without a mark\n",
+            encoding.name()
+        ));
+    }
+}
+
+fn too_large(what: &str) -> String {
+    format!("{what} is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)
 }
 
 /// Yields what to call the file too.
@@ -52,11 +125,7 @@ pub fn read_bytes(path: &Path) -> Result<(String, Vec<u8>)> {
         )
     };
     read.with_context(|| format!("cannot read `{name}`"))?;
-    ensure!(
-        bytes.len() <= MAX_FILE_BYTES,
-        "`{name}` is larger than the limit of {} MiB",
-        MAX_FILE_BYTES >> 20
-    );
+    ensure!(bytes.len() <= MAX_FILE_BYTES, too_large(&format!("`{name}`")));
     Ok((name.into(), bytes))
 }
 
@@ -118,7 +187,7 @@ pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
 pub fn read_named(given: &[String], folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
     let files = given.iter().map(|given| {
         let (name, path) = given.split_once('=').unwrap_or((given, given));
-        Ok((name.to_owned(), read_bytes(&folder.join(path))?.1))
+        Ok((name.to_owned(), read_input(&folder.join(path))?))
     });
     files.collect()
 }

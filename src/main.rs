@@ -21,7 +21,7 @@ use clap::{CommandFactory, Parser};
 use cli::{Cli, Command, RunOptions, TestOptions};
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse_from(cli::with_collector_files(std::env::args_os())).command {
+    let outcome = match Cli::parse_from(cli::with_collector_files(cli::plain_arguments())).command {
         Command::Run(options) => run(options),
         Command::Build(options) => native::build(options),
         Command::Check(options) => check::check(options),

@@ -156,13 +156,13 @@ pub enum Visibility {
 
 impl Assignment {
     pub fn read(path: &Path, command: &TestOptions) -> Result<Assignment> {
-        let file = files::read_text(path)?;
+        let file = files::read_data(path)?;
         let at = |range: std::ops::Range<usize>, message: String| {
             let error = Diagnostic::error(
                 message,
                 Span { start: range.start as u32, end: range.end as u32 },
             );
-            anyhow!("{}", error.render(&file, false).trim_start_matches("error: "))
+            anyhow!(error.render_as_cause(&file))
         };
         let written: Written = toml::from_str(file.text())
             .map_err(|error| at(error.span().unwrap_or(0..0), error.message().into()))?;

@@ -62,7 +62,7 @@ pub fn of_class(folder: &Path, roster: Option<&Path>, own: &[&Path]) -> Result<V
     }
     if let Some(roster) = roster {
         for name in
-            files::read_text(roster)?.text().lines().map(str::trim).filter(|it| !it.is_empty())
+            files::read_data(roster)?.text().lines().map(str::trim).filter(|it| !it.is_empty())
         {
             ensure!(
                 Path::new(name).file_name().is_some_and(|it| it == name),

@@ -6,6 +6,8 @@ use fox_machines::assembly::Assembly;
 use fox_source::Sources;
 
 const BYTES_SHOWN: usize = 8;
+/// One line may make any number of pieces.
+const LINE_BYTES: usize = 200;
 
 pub fn listing(assembly: &Assembly, sources: &Sources) -> String {
     let mut text = String::new();
@@ -21,8 +23,10 @@ pub fn listing(assembly: &Assembly, sources: &Sources) -> String {
         for label in assembly.labels_at(piece.address) {
             _ = writeln!(text, "{}:", label.name);
         }
-        let line = sources.text(piece.span).replace(char::is_control, " ");
-        _ = writeln!(text, "  {:#08x}  {code:20} {line}", piece.address);
+        let whole = sources.text(piece.span);
+        let line = whole[..whole.floor_char_boundary(LINE_BYTES)].replace(char::is_control, " ");
+        let more = if whole.len() > LINE_BYTES { "..." } else { "" };
+        _ = writeln!(text, "  {:#08x}  {code:20} {line}{more}", piece.address);
     }
     text
 }

@@ -15,7 +15,7 @@ mod tour;
 mod trace;
 mod view;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -89,7 +89,8 @@ fn settings(
     errors: Option<Box<dyn Write + Send>>,
 ) -> Result<Settings> {
     simulator.check_language(limits, source.language())?;
-    let (files, console) = (data_files(simulator)?, Console::new(Box::new(io::stdin()), errors));
+    let (files, console) =
+        (data_files(simulator)?, Console::new(Box::new(files::ProgramInput::default()), errors));
     Ok(Settings { files, console, ..simulator.settings(limits, source.split(words).1)? })
 }
 

@@ -108,7 +108,8 @@ fn command(test: &Test, options: &TestOptions) -> Result<Command> {
         .arg(format!("--max-memory={}", native.limits.max_memory.unwrap_or(memory).max(1 << 20)))
         .args(native.limits.gc_stress.then_some("--gc-stress"))
         .args(native.no_optimise.then_some("--no-optimise"))
-        .args(simulator.to_arguments());
+        .args(simulator.to_arguments())
+        .args(simulator.trial_arguments());
     command
         .env("NO_COLOR", "1")
         .stdin(Stdio::piped())

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use fox_source::require_plain;
 use serde::Deserialize;
 
 use crate::cli::Language;
@@ -77,8 +78,14 @@ pub fn read_all(paths: &[PathBuf]) -> Result<Vec<Entry>> {
 
 fn read_list(path: &Path) -> Vec<Entry> {
     let entry = |name, plan| Entry { list: path.display().to_string(), name, plan };
-    let values = files::read_text(path).and_then(|file| {
+    let values = files::read_data(path).and_then(|file| {
+        let pasted =
+            |line: usize| file.text().lines().nth(line.checked_sub(1)?).map(require_plain)?.err();
         serde_json::from_str::<Vec<serde_json::Value>>(file.text())
+            .map_err(|error| match pasted(error.line()) {
+                Some(cause) => anyhow!("line {}: {cause}", error.line()),
+                None => error.into(),
+            })
             .context("this is not a JSON array of tests")
     });
     let values = match values {

@@ -75,7 +75,8 @@ fn fault(source: &str, options: &TestOptions) -> Result<Option<String>> {
 }
 
 fn compile(source: &str, options: &TestOptions) -> Result<Compilation> {
-    let code = &options.simulator.code;
+    // `--call` is for the lists' programs.
+    let code = &fox_driver::CodeOptions { call: None, ..options.simulator.code.clone() };
     let headers = Headers::new(&code.collector, &code.include)?;
     let request = Request {
         files: vec![SourceFile::new(FILE_NAME, source)],

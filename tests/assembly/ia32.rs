@@ -39,6 +39,29 @@ _start: lea esi, [word1]
 }
 
 #[test]
+fn nasm_works_out_scales_and_early_definitions() {
+    let run = run("SIZE equ 4 | %define A 1 | %xdefine EARLY A | %define LATE A | %define A 2
+        | mov ebx, 100 | mov ecx, 3 | lea eax, [ebx + ecx*SIZE] | lea edx, [ecx + ebx + ecx]
+        | mov esi, EARLY | mov edi, LATE | hlt");
+    let output = run.succeeds();
+    assert_eq!(
+        ["eax", "edx", "esi", "edi"].map(|it| listed(&output, it)),
+        ["112", "106", "1", "2"]
+    );
+    for address in ["eax & 3", "eax * eax"] {
+        let run = on(&format!("lea eax, [{address}]\n"), "run", &[]);
+        assert_eq!(run.fails(), "error: IA-32 has no such address");
+    }
+}
+
+#[test]
+fn sections_stay_apart() {
+    let source = ".section .data.a | .section .data.b | .section .data.a | a: .long 1
+        | .section .data.b | .long 2 | .section .data.a | .long 3 | .text | movl a+4, %eax | hlt";
+    assert_eq!(listed(&run(source).succeeds(), "eax"), "3");
+}
+
+#[test]
 fn assembly_links_with_c_in_both_directions() {
     let folder = folder_with(&[
         (

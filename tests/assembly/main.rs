@@ -4,6 +4,7 @@ mod conventions;
 mod frames;
 mod gcc;
 mod ia32;
+mod limits;
 mod round_trip;
 mod small_machines;
 #[path = "../support/mod.rs"]

@@ -135,3 +135,19 @@ fn set_changes_labelled_data() {
             .join("\n")
     );
 }
+
+#[test]
+fn a_test_list_takes_them_too() {
+    let list = |code, value| {
+        format!(r#"[{{"name": "a", "code": "{code}", "result": {{"value": "{value}"}}}}]"#)
+    };
+    let folder = folder_with(&[
+        ("fox.json", &list("def twice(n): 2 * n  twice(1)", 42)),
+        ("c.json", &list("file", 43)),
+        ("input/a.c", "int n; int twice(int m) { return 2 * m + n * K; }"),
+    ]);
+    for options in [&["fox.json"][..], &["c.json", "--set", "n=-1", "-DK=-1"]] {
+        let run = fox_in(&folder, &[&["test", "--call", "twice(21)"], options].concat());
+        assert_eq!(run.succeeds(), "1 passed, 0 failed\n");
+    }
+}

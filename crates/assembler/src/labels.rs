@@ -25,18 +25,19 @@ impl<'a> Labels<'a> {
         self.positions.insert(name.text, self.labels.len());
         let label = Label { name: name.text.into(), address, ..Label::default() };
         self.labels.push((label, name.span));
-        if name.text.starts_with(|first: char| first == '.' || first.is_ascii_digit()) {
-            let message = format!("`{}` cannot be a label", name.text);
-            return Err(mistake(message, name.span, "start it with a letter or `_`"));
-        }
-        Ok(())
+        let fix = match name.text.as_bytes()[0] {
+            b'.' | b'0'..=b'9' => "start it with a letter or `_`",
+            _ if !name.text.is_ascii() => "a label holds only `A`-`Z`, `a`-`z`, `0`-`9` and `_`",
+            _ => return Ok(()),
+        };
+        Err(mistake(format!("`{}` cannot be a label", name.text), name.span, fix))
     }
 
     pub fn get(&self, name: &str) -> Option<&Label> {
         self.positions.get(name).map(|&position| &self.labels[position].0)
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+    fn names(&self) -> impl Iterator<Item = &'a str> {
         self.positions.keys().copied()
     }
 
@@ -57,9 +58,7 @@ impl<'a> Labels<'a> {
     }
 
     pub fn finish(self) -> Vec<Label> {
-        let mut labels: Vec<_> = self.labels.into_iter().map(|(label, _)| label).collect();
-        labels.sort_by_key(|label| label.address);
-        labels
+        self.labels.into_iter().map(|(label, _)| label).collect()
     }
 }
 

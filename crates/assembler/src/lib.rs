@@ -6,6 +6,7 @@ mod detect;
 pub mod ia32;
 mod labels;
 pub mod lc2200;
+mod reports;
 mod scanner;
 pub mod sm213;
 mod trial;
@@ -26,22 +27,7 @@ pub struct Assembled {
 /// A mistake ends the reading of its line.
 type Parsed<T> = Result<T, Box<Diagnostic>>;
 
-impl Assembled {
-    fn new(mut assembly: Assembly, mut diagnostics: Vec<Diagnostic>) -> Assembled {
-        assembly.pieces.sort_by_key(|piece| piece.address);
-        if !assembly.pieces.iter().any(|piece| piece.is_instruction()) && !has_error(&diagnostics) {
-            let error = Diagnostic::error("there is no instruction to run", Span::default());
-            diagnostics.push(error);
-        }
-        assembly.is_portable = diagnostics.is_empty();
-        diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span.start);
-        Assembled { assembly: (!has_error(&diagnostics)).then_some(assembly), diagnostics }
-    }
-}
-
-fn has_error(diagnostics: &[Diagnostic]) -> bool {
-    diagnostics.iter().any(Diagnostic::is_error)
-}
+const PORTABILITY: &str = "portability";
 
 fn mistake(message: impl Into<String>, span: Span, fix: impl Into<String>) -> Box<Diagnostic> {
     Box::new(Diagnostic::error(message, span).help(fix))
@@ -49,5 +35,5 @@ fn mistake(message: impl Into<String>, span: Span, fix: impl Into<String>) -> Bo
 
 /// The course's own assembler would refuse this, or read it otherwise.
 fn unportable(message: impl Into<String>, span: Span, fix: impl Into<String>) -> Diagnostic {
-    Diagnostic::warning(message, span).kind("portability").help(fix)
+    Diagnostic::warning(message, span).kind(PORTABILITY).help(fix)
 }

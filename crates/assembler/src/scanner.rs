@@ -61,6 +61,11 @@ impl<'a> Scanner<'a> {
         Word { text, span: Span { start, end: self.offset } }
     }
 
+    /// One character, unless the line has ended.
+    pub fn take_one(&mut self) -> &'a str {
+        self.take(self.rest.chars().next().map_or(0, char::len_utf8)).text
+    }
+
     pub fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> Word<'a> {
         self.take(self.rest.find(|each| !wanted(each)).unwrap_or(self.rest.len()))
     }
@@ -73,10 +78,9 @@ impl<'a> Scanner<'a> {
         Some(comment.take(length))
     }
 
-    /// The first character of which this is true.
-    pub fn find(mut self, wanted: impl Fn(char) -> bool) -> Option<Span> {
-        self.take_while(|each| !wanted(each));
-        Some(self.take(self.rest.chars().next()?.len_utf8()).span)
+    /// All that is left.
+    pub fn whole(mut self) -> Word<'a> {
+        self.take(self.rest.len())
     }
 
     /// The next character that is not a blank.
@@ -138,7 +142,7 @@ impl<'a> Scanner<'a> {
     /// Decimal, negative decimal or `0x` hexadecimal, which fits a word. Or else a name.
     pub fn value(&mut self, fix: &str) -> Parsed<Value<'a>> {
         let (before, word) = (*self, self.word('-'));
-        if word.text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_') {
+        if word.text.starts_with(|first: char| first.is_alphabetic() || first == '_') {
             return Ok(Value::Label(word));
         }
         let digits = word.text.strip_prefix('-').unwrap_or(word.text);
@@ -167,6 +171,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
+/// A letter with an accent counts, so that the error is about its whole name.
 fn is_in_name(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character == '_'
+    character.is_alphanumeric() || character == '_'
 }

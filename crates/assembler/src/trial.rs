@@ -52,35 +52,27 @@ fn largest_gap(assembly: &Assembly) -> std::ops::Range<u32> {
 }
 
 impl Trial<'_> {
-    fn address(&self, name: &str) -> Result<u32, String> {
-        let labels = &self.assembly.labels;
-        let in_other_case = || {
-            labels.iter().find(|it| {
-                matches!(self.assembly.target, Target::Lc2200(_))
-                    && it.name.eq_ignore_ascii_case(name)
-            })
-        };
-        self.assembly.label(name).or_else(in_other_case).map(|label| label.address).ok_or_else(
-            || {
-                let nearest = nearest_name(name, labels.iter().map(|it| it.name.as_str()));
-                format!(
-                    "the program has no label `{name}`{}",
-                    nearest.map_or(String::new(), |it| format!(" (did you mean `{it}`?)"))
-                )
-            },
-        )
+    fn label(&self, name: &str) -> Result<&Label, String> {
+        let Assembly { labels, target, .. } = &*self.assembly;
+        let ignores_case = matches!(target, Target::Lc2200(_));
+        let in_other_case =
+            || labels.iter().find(|it| ignores_case && it.name.eq_ignore_ascii_case(name));
+        self.assembly.label(name).or_else(in_other_case).ok_or_else(|| {
+            let nearest = nearest_name(name, labels.iter().map(|it| it.name.as_str()));
+            let hint = nearest.map_or(String::new(), |it| format!(" (did you mean `{it}`?)"));
+            format!("the program has no label `{name}`{hint}")
+        })
     }
 
     fn set(&mut self, name: &str, value: &Given) -> Result<(), String> {
-        let address = self.address(name)?;
-        let (room, word) = (self.assembly.datum_from(address), self.assembly.target.word());
+        let &Label { address, size, .. } = self.label(name)?;
         let unit = match self.assembly.piece_at(address).map(|piece| piece.kind) {
             Some(PieceKind::Data { unit }) => unit.into(),
             Some(PieceKind::Text) => 1,
             _ => return Err("it does not label data".into()),
         };
         let bytes = self.bytes(value, unit, &format!("*{name}"))?;
-        let room = room.len() * (4 / word as usize);
+        let room = (size * self.assembly.target.machine().unit_bytes) as usize;
         if bytes.len() > room {
             let (has, needs) = (counted(room / unit, "value"), bytes.len().div_ceil(unit));
             return Err(format!(
@@ -97,7 +89,7 @@ impl Trial<'_> {
     }
 
     fn call(&mut self, name: &str, arguments: &[Given]) -> Result<(), String> {
-        let address = self.address(name)?;
+        let address = self.label(name)?.address;
         if !self.assembly.piece_at(address).is_some_and(Piece::is_instruction) {
             return Err("it does not label an instruction".into());
         }
@@ -145,7 +137,7 @@ impl Trial<'_> {
     fn word(&mut self, value: &Given, name: &str) -> Result<i64, String> {
         let contents = match value {
             Given::Number(number) => return Ok(*number),
-            Given::Name(label) => return self.address(label).map(i64::from),
+            Given::Name(label) => return self.label(label).map(|it| it.address.into()),
             Given::Fresh(contents) => contents,
             other => other,
         };
@@ -172,6 +164,7 @@ impl Trial<'_> {
             Label {
                 name: name.into(),
                 address,
+                size,
                 mentions: vec![address],
                 is_given: true,
                 ..Label::default()

@@ -17,6 +17,9 @@ use crate::{CodeOptions, Compilation, Files, Language, Machine, Request, has_ext
 /// Parts of the library that are written in C, and so are linked in only where they are used.
 const SUPPORT: (&str, &str) = ("support", include_str!("support.c"));
 
+/// Deep enough for the assemblers, whose nesting is limited, and for the library's own C.
+pub const STACK_BYTES: usize = 16 << 20;
+
 pub fn compile(request: &Request) -> Result<Compilation> {
     let code = request.code;
     ensure!(
@@ -160,7 +163,5 @@ fn dialect(choice: &str, read: Files) -> Result<Dialect> {
         "there is no dialect `{choice}`: choose {names}, or a file that ends in .toml"
     );
     let (file, name) = (read(path)?, path.file_stem().unwrap_or_default().to_string_lossy());
-    // Whoever shows the error starts it with this word.
-    Dialect::parse(&name, file.text())
-        .map_err(|error| anyhow!("{}", error.render(&file, false).trim_start_matches("error: ")))
+    Dialect::parse(&name, file.text()).map_err(|error| anyhow!(error.render_as_cause(&file)))
 }

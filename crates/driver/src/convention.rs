@@ -33,9 +33,8 @@ pub fn choose_convention(
     };
     let name = path.file_stem().map_or(choice.into(), |stem| stem.to_string_lossy());
     Convention::parse(&name, file.text(), architecture, language).map_err(|errors| {
-        let reports: Vec<_> = errors.iter().map(|error| error.render(&file, false)).collect();
-        // Whoever shows the error starts it with this word.
-        anyhow!("{}", reports.join("\n\n").trim_start_matches("error: "))
+        let reports: Vec<_> = errors.iter().map(|error| error.render_as_cause(&file)).collect();
+        anyhow!(reports.join("\n\nerror: "))
     })
 }
 

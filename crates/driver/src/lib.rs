@@ -85,6 +85,7 @@ impl Request<'_> {
                 fox_c::STACK_BYTES.max(fox_lang::stack_bytes(&self.files[0]))
             }
             Language::Fox => fox_lang::stack_bytes(&self.files[0]),
+            Language::Assembly if self.files.len() == 1 => assembly::STACK_BYTES,
             Language::C | Language::Assembly => fox_c::STACK_BYTES,
         }
     }

@@ -219,15 +219,36 @@ impl SimulatorOptions {
             self.gc_skip.map(|phase| format!("--gc-skip={}", name(phase))),
             self.max_steps.map(|steps| format!("--max-steps={steps}")),
         ];
-        let CodeOptions { collector, include, define, .. } = &self.code;
+        let collector = &self.code.collector;
         let files = collector.iter().map(|file| format!("--collector={}", file.display()));
-        let folders = include.iter().map(|folder| format!("-I{}", folder.display()));
-        let for_collector = files.chain(folders).chain(define.iter().map(|it| format!("-D{it}")));
+        let for_collector = files.chain(self.preprocessor_arguments());
         arguments
             .into_iter()
             .flatten()
             .chain(for_collector.filter(|_| !collector.is_empty()))
             .collect()
+    }
+
+    /// The rest of that command line, none of which asks for a teaching machine.
+    pub fn trial_arguments(&self) -> Vec<String> {
+        let CodeOptions { call, set, dialect, keep_going, .. } = &self.code;
+        let valued = [
+            ("call", call.as_slice()),
+            ("set", set),
+            ("dialect", dialect.as_slice()),
+            ("file", &self.files),
+        ];
+        let valued = valued
+            .into_iter()
+            .flat_map(|(name, values)| values.iter().map(move |it| format!("--{name}={it}")));
+        let flags = [keep_going.then_some("--keep-going"), self.strict.then_some("--strict")];
+        let for_c = self.preprocessor_arguments().filter(|_| self.code.collector.is_empty());
+        valued.chain(flags.into_iter().flatten().map(String::from)).chain(for_c).collect()
+    }
+
+    fn preprocessor_arguments(&self) -> impl Iterator<Item = String> {
+        let folders = self.code.include.iter().map(|folder| format!("-I{}", folder.display()));
+        folders.chain(self.code.define.iter().map(|it| format!("-D{it}")))
     }
 
     /// Refuses options that would do nothing for a program in this language.

@@ -1,8 +1,8 @@
 //! `--call` and `--set`: what they say, and how a FOX program takes a call.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 use fox_assembler::Given;
-use fox_source::SourceFile;
+use fox_source::{SourceFile, require_plain};
 
 use crate::{CodeOptions, Language};
 
@@ -50,6 +50,7 @@ pub fn check_trial(call: Option<String>, set: Vec<String>, language: Language) -
 impl Reader<'_> {
     // set := name "=" value
     fn set(mut self) -> Result<(String, Given)> {
+        require_plain(self.rest).map_err(Error::msg)?;
         let (name, rest) = self.rest.split_once('=').context("it has no `=`")?;
         self.rest = rest;
         let value = self.value(0)?;
@@ -58,6 +59,7 @@ impl Reader<'_> {
 
     // call := name ["(" values ")"]
     fn call(mut self) -> Result<(String, Vec<Given>)> {
+        require_plain(self.rest).map_err(Error::msg)?;
         let (name, rest) = self.rest.split_once('(').unwrap_or((self.rest, ")"));
         ensure!(!name.trim().is_empty(), "it names no function");
         self.rest = rest;

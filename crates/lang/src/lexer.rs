@@ -82,29 +82,27 @@ fn token_at(text: &str) -> Option<(TokenKind, usize)> {
 
 fn stray_character(text: &str, at: usize) -> Diagnostic {
     let character = text[at..].chars().next().unwrap_or_default();
-    let shown = match character {
-        '!'..='~' => format!("`{character}`"),
-        _ => format!("`{}` (U+{:04X})", character.escape_debug(), u32::from(character)),
-    };
-    let span = Span::new(at, at + character.len_utf8());
-    let error = Diagnostic::error(format!("unexpected character {shown}"), span);
-    error.help(match character {
-        '\u{2010}'..='\u{2015}' | '\u{2212}' => "this only looks like a minus sign: type `-`",
-        '\u{D7}' | '\u{2217}' => "to multiply, type `*`",
-        '\u{F7}' => "to divide, type `/`",
-        '\u{2264}' => "type `<=`",
-        '\u{2265}' => "type `>=`",
-        '\u{2260}' => "type `!=`",
+    let error = Diagnostic::unexpected(character, at as u32);
+    error.clone().help(match character {
         '\u{3BB}' | '\\' => "a function without a name is written `lambda(x): …`",
-        '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}' => "it is invisible: delete it",
-        '\0' | '\u{FFFD}' => "this is not UTF-8 text: save the file as UTF-8",
         '"' | '\'' | '`' | '\u{2018}'..='\u{201F}' => "FOX has no strings or characters",
         '#' => "a comment starts with `//`",
         '&' => "\"and\" is written `&&`",
         '|' => "\"or\" is written `||`",
         '{' | '}' => "FOX groups with `(` and `)`",
         '.' => "FOX has only whole numbers, and a tuple's elements are `t[0]`, `t[1]`, …",
+        _ if error.help.is_some() => return error,
         _ if character.is_alphanumeric() => "a name holds only `A`-`Z`, `a`-`z`, `0`-`9` and `_`",
         _ => "it has no meaning in FOX outside a comment",
+    })
+}
+
+/// A warning of the first blank before a token that is not ASCII, such as a non-breaking space.
+pub fn odd_blank(file: &SourceFile, tokens: &[Token]) -> Option<Diagnostic> {
+    tokens.iter().find_map(|token| {
+        let before = file.text()[..token.span.start as usize].char_indices().rev();
+        let blanks = before.take_while(|&(_, each)| each.is_whitespace() && each != '\n');
+        let (at, blank) = blanks.filter(|(_, each)| !each.is_ascii()).last()?;
+        Some(Diagnostic::tolerated(blank, at as u32).label("fox reads each such blank as a space"))
     })
 }

@@ -35,12 +35,15 @@ pub struct Compilation {
 }
 
 pub fn compile(file: &SourceFile) -> Compilation {
-    let tree = match lexer::tokenize(file).and_then(|tokens| parser::parse(file, &tokens)) {
-        Ok(tree) => tree,
+    let parse =
+        |tokens: Vec<_>| Ok((parser::parse(file, &tokens)?, lexer::odd_blank(file, &tokens)));
+    let (tree, odd_blank) = match lexer::tokenize(file).and_then(parse) {
+        Ok(parsed) => parsed,
         Err(error) => return Compilation { program: None, diagnostics: vec![*error] },
     };
     let (program, mut diagnostics) = lower::lower(file, &tree);
     diagnostics.extend(indentation::misleading_semicolons(file, &tree));
+    diagnostics.extend(odd_blank);
     diagnostics.sort_by_key(|diagnostic| diagnostic.primary.span.start);
     let program = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(program);
     Compilation { program, diagnostics }

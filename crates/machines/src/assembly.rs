@@ -67,6 +67,8 @@ pub enum PieceKind {
 pub struct Label {
     pub name: String,
     pub address: u32,
+    /// Of its data, which reaches to the next label, instruction or gap.
+    pub size: u32,
     /// The addresses of the pieces that name it.
     pub mentions: Vec<u32>,
     /// Whether a compiler made the code here, and described its frames for a debugger.
@@ -106,6 +108,10 @@ impl Target {
 }
 
 impl Label {
+    pub fn data(&self) -> Range<u32> {
+        self.address..self.address + self.size
+    }
+
     /// Whether it is an assembler's own, or belongs to the label before it.
     pub fn is_local(&self) -> bool {
         self.name.starts_with('.') || self.name.contains('.') && !self.is_compiled
@@ -137,6 +143,19 @@ impl Assembly {
         }
     }
 
+    /// Sorts what an assembler has gathered, and gives each label its size.
+    pub fn put_in_order(&mut self) {
+        self.pieces.sort_by_key(|piece| piece.address);
+        self.labels.sort_by_key(|label| label.address);
+        let mut limit = u32::MAX;
+        for sharers in self.labels.chunk_by_mut(|a, b| a.address == b.address).rev() {
+            let address = sharers[0].address;
+            let size = data_end(&self.pieces, address..limit) - address;
+            sharers.iter_mut().for_each(|label| label.size = size);
+            limit = address;
+        }
+    }
+
     pub fn piece_at(&self, address: u32) -> Option<&Piece> {
         let after = self.pieces.partition_point(|piece| piece.address <= address);
         self.pieces[..after].last().filter(|piece| address < piece.end())
@@ -150,18 +169,16 @@ impl Assembly {
         let first = self.labels.partition_point(|label| label.address < address);
         &self.labels[first..self.labels.partition_point(|label| label.address <= address)]
     }
+}
 
-    /// The data from `address` to the next label, instruction or gap.
-    pub fn datum_from(&self, address: u32) -> Range<u32> {
-        let next = self.labels.partition_point(|label| label.address <= address);
-        let limit = self.labels.get(next).map_or(u32::MAX, |label| label.address);
-        let mut end = address;
-        for piece in &self.pieces[self.pieces.partition_point(|piece| piece.address < address)..] {
-            if piece.address != end || piece.is_instruction() || end >= limit {
-                break;
-            }
-            end = piece.end();
+/// Where the data that starts a range meets an instruction, a gap or the range's end.
+fn data_end(pieces: &[Piece], within: Range<u32>) -> u32 {
+    let mut end = within.start;
+    for piece in &pieces[pieces.partition_point(|piece| piece.address < end)..] {
+        if piece.address != end || piece.is_instruction() || end >= within.end {
+            break;
         }
-        address..end
+        end = piece.end();
     }
+    end
 }

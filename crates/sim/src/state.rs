@@ -119,14 +119,7 @@ impl<'a> State<'a> {
             ram.store(top - pushed, EXIT_ADDRESS);
         }
 
-        let mut state = State {
-            executable,
-            settings,
-            ram,
-            core: Core::default(),
-            shows_all: false,
-            visit: None,
-        };
+        let mut state = State::blank(executable, settings, ram);
         let entry =
             executable.code.instruction_at(image.address(Symbol::Procedure(image.program.entry)));
         state.core.processor.instruction = entry.expect("a routine starts with an instruction");
@@ -138,6 +131,11 @@ impl<'a> State<'a> {
             state.open_heap();
         }
         state
+    }
+
+    /// Before any register or runtime has been set up.
+    pub fn blank(executable: &'a Executable, settings: Settings, ram: Ram) -> State<'a> {
+        State { executable, settings, ram, core: Core::default(), shows_all: false, visit: None }
     }
 
     pub fn get(&self, job: Register) -> u32 {

@@ -2,7 +2,7 @@
 
 use annotate_snippets::{Annotation, AnnotationKind, Level, Renderer, Snippet, Title};
 
-use crate::{Expansion, SourceFile, Sources, Span};
+use crate::{Expansion, SourceFile, Sources, Span, Writing};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -100,7 +100,15 @@ impl Diagnostic {
         self.render_with(|span| (file, span), coloured)
     }
 
-    /// The same for a program of several files. Code from a macro shows as its use and its expansion.
+    /// An error in a file of settings, whose comments start with `#`. It goes without its first
+    /// word, which whoever shows it puts back.
+    pub fn render_as_cause(&self, file: &SourceFile) -> String {
+        let writing = Writing { comment_marks: &["#"], takes_any_blank: false };
+        let error = self.clone().or_pasted(&file.clone().into(), &writing);
+        error.render(file, false).trim_start_matches("error: ").into()
+    }
+
+    /// For a program of several files. Code from a macro shows as its use and its expansion.
     pub fn render_in(&self, sources: &Sources, coloured: bool) -> String {
         let mut whole = self.clone();
         if let Some(Expansion { name, spelled, text, .. }) = sources.expansion(self.primary.span) {

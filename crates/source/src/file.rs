@@ -82,7 +82,7 @@ impl SourceFile {
 
     /// Its name without the folders.
     pub fn base_name(&self) -> &str {
-        self.name.rsplit('/').next().unwrap_or_default()
+        self.name.rsplit(std::path::is_separator).next().unwrap_or_default()
     }
 
     pub fn text(&self) -> &str {

@@ -2,8 +2,10 @@
 
 mod diagnostic;
 mod file;
+mod pasted;
 mod sources;
 
 pub use diagnostic::{Diagnostic, Label, Severity, counted, nearest_name};
 pub use file::{MAX_FILE_BYTES, Position, Saving, SourceFile, Span};
+pub use pasted::{Writing, is_pasted, require_plain};
 pub use sources::{Expansion, Sources};

@@ -81,6 +81,7 @@ const SECTIONS: [(&str, &[Command]); 4] = [
 
 impl Debugger<'_> {
     pub fn execute(&mut self, line: &str) -> Result<()> {
+        fox_source::require_plain(line).map_err(anyhow::Error::msg)?;
         let (name, argument) = split(line);
         let (command, direction) = find(name)?;
         let is_given = !argument.is_empty();

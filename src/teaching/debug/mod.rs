@@ -71,7 +71,7 @@ pub fn debug(options: DebugOptions) -> Result<ExitCode> {
     );
     let is_typed = io::stdin().is_terminal();
     match input {
-        Some(path) => settings.console = Console::with_input(files::read_bytes(&path)?.1),
+        Some(path) => settings.console = Console::with_input(files::read_input(&path)?),
         // A pipe holds the commands.
         None if !batch && !is_typed => settings.console = Console::default(),
         None => {}
@@ -87,7 +87,7 @@ pub fn debug(options: DebugOptions) -> Result<ExitCode> {
     match (batch, is_typed) {
         (true, _) => {}
         (false, true) => debugger.converse()?,
-        (false, false) => debugger.run_script("<stdin>", io::stdin().lines())?,
+        (false, false) => debugger.run_script("<stdin>", files::lines_of_stdin())?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -104,7 +104,7 @@ impl Debugger<'_> {
             && let Some((number, line)) = lines.next()
         {
             let line = line.with_context(|| format!("cannot read `{name}`"))?;
-            let line = line.trim_start_matches('\u{feff}').trim();
+            let line = line.trim();
             if !line.is_empty() && !line.starts_with('#') {
                 terminal::print(format_args!("{PROMPT}{line}\n"))?;
                 self.execute(line).with_context(|| format!("{name}:{number}"))?;

@@ -216,8 +216,11 @@ impl Reader<'_> {
     fn align(&mut self, cursor: &mut Cursor, is_power: bool) -> Parsed<()> {
         let given = self.constant(cursor)?;
         let bytes = if is_power { 1 << given.clamp(0, 32) } else { given.max(1) };
-        if bytes > LARGEST_ALIGNMENT || bytes.count_ones() != 1 {
-            let fix = format!("choose a power of two, up to {LARGEST_ALIGNMENT}");
+        let fix = format!("choose a power of two, up to {LARGEST_ALIGNMENT}");
+        if bytes > LARGEST_ALIGNMENT {
+            let message = format!("this alignment is past the limit of {LARGEST_ALIGNMENT} bytes");
+            return Err(mistake(message, cursor.span, fix));
+        } else if bytes.count_ones() != 1 {
             return Err(mistake(format!("fox cannot align to {bytes} bytes"), cursor.span, fix));
         }
         let most = if cursor.eat(',') && cursor.eat(',') {

@@ -84,11 +84,8 @@ fn apply(operator: char, left: Value, right: Value) -> Option<Value> {
         '|' => a | b,
         _ => a ^ b,
     };
-    Some(Value {
-        number,
-        addresses: left.addresses
-            + if operator == '-' { -right.addresses } else { right.addresses },
-    })
+    let added = if operator == '-' { right.addresses.wrapping_neg() } else { right.addresses };
+    Some(Value { number, addresses: left.addresses.wrapping_add(added) })
 }
 
 impl Reader<'_> {
@@ -120,7 +117,7 @@ impl Reader<'_> {
         let (before, span, is_att) = (*cursor, cursor.here(), self.syntax == Syntax::Att);
         if depth > DEEPEST {
             return Err(mistake(
-                format!("this nests more than {DEEPEST} deep"),
+                format!("this nests deeper than the limit of {DEEPEST} brackets and signs"),
                 span,
                 "name its parts",
             ));

@@ -4,15 +4,18 @@
 
 use fox_machines::assembly::{Piece, PieceKind};
 use fox_machines::{CODE_ALIGNMENT, EXTERNALS_START};
-use fox_source::Diagnostic;
+use fox_source::{Diagnostic, Span, counted};
 
 use super::encode::Encoding;
 use super::expression::{Expression, Term, Value};
 use super::link::Meaning;
 use super::read::{Class, Content, Datum, Item};
+use crate::reports::Reports;
 use crate::{Parsed, mistake};
 
 const MOST_BYTES: u64 = 256 << 20;
+/// The simulator keeps several words for each byte of code.
+const MOST_CODE_BYTES: u64 = 8 << 20;
 /// After so many rounds, whatever depends on an address takes its long form.
 const PATIENCE: usize = 24;
 /// Intel's instructions that do nothing, by their length.
@@ -77,7 +80,7 @@ impl<'a> Layout<'a> {
                 return Err(mistake(
                     "this has no settled value",
                     items[changed].span,
-                    "it depends on itself",
+                    "it depends on itself, or on a long chain of names that are defined after it",
                 ));
             }
         }
@@ -88,6 +91,7 @@ impl<'a> Layout<'a> {
     fn place(&mut self) -> Parsed<Option<usize>> {
         let (mut address, mut class, mut changed) =
             (EXTERNALS_START + 4 * self.externals, Class::Data, None);
+        let mut code_bytes = 0;
         for (position, item) in self.items.iter().enumerate() {
             if std::mem::replace(&mut class, item.section.0) != class {
                 address =
@@ -113,9 +117,14 @@ impl<'a> Layout<'a> {
                 }
                 _ => {}
             }
-            if u64::from(address) + u64::from(self.placed[position].size) > MOST_BYTES {
-                let message = format!("the program would take more than {} MiB", MOST_BYTES >> 20);
+            let size = u64::from(self.placed[position].size);
+            code_bytes += if class == Class::Code { size } else { 0 };
+            if u64::from(address) + size > MOST_BYTES {
+                let message = format!("the program passes the limit of {} MiB", MOST_BYTES >> 20);
                 return Err(mistake(message, item.span, "reserve less"));
+            } else if code_bytes > MOST_CODE_BYTES {
+                let message = format!("the code passes the limit of {} MiB", MOST_CODE_BYTES >> 20);
+                return Err(mistake(message, item.span, "put large data in `.data` or `.bss`"));
             }
             address += self.placed[position].size;
         }
@@ -171,10 +180,8 @@ impl<'a> Layout<'a> {
                     let number =
                         i128::from(self.evaluate(value, address + bytes.len() as u32)?.number);
                     if !(-(1 << (8 * unit)) / 2..1 << (8 * unit)).contains(&number) {
-                        let message = format!(
-                            "{number} does not fit in {}",
-                            fox_source::counted(*unit, "byte")
-                        );
+                        let message =
+                            format!("{number} does not fit in {}", counted(*unit, "byte"));
                         return Err(mistake(message, value.span, "choose a wider directive"));
                     }
                     bytes.extend(&number.to_le_bytes()[..*unit]);
@@ -202,60 +209,48 @@ impl<'a> Layout<'a> {
         })
     }
 
-    pub fn pieces(self, diagnostics: &mut Vec<Diagnostic>) -> Vec<Piece> {
+    pub fn pieces(self, reports: &mut Reports) -> Vec<Piece> {
         let mut pieces = Vec::new();
         for (item, Placed { address, size, bytes, error, .. }) in self.items.iter().zip(self.placed)
         {
             let (span, is_code) = (item.span, item.section.0 == Class::Code);
-            diagnostics.extend(error.map(|error| *error));
+            error.into_iter().for_each(|error| reports.add(error));
             let kind = match &item.content {
                 Content::Instruction(_) if !is_code => {
                     let fix = "put `.text`, or in NASM `section .text`, before the code";
-                    diagnostics.push(*mistake(
-                        "this instruction is in a section of data",
-                        span,
-                        fix,
-                    ));
+                    reports.add(mistake("this instruction is in a section of data", span, fix));
                     continue;
                 }
                 Content::Instruction(_) => PieceKind::Instruction,
-                Content::Data(data, _) if matches!(data[..], [Datum::Text(_), ..]) => {
-                    PieceKind::Text
-                }
-                Content::Data(data, _) => PieceKind::Data {
-                    unit: match data.first() {
-                        Some(Datum::Integer(unit @ 1.., value))
-                            if value.span != Default::default() =>
-                        {
-                            *unit as u8
-                        }
-                        Some(Datum::Bytes(bytes)) if bytes.len() > 1 => bytes.len() as u8,
-                        // Room that was given in bytes most often holds words.
-                        _ => {
-                            if size.is_multiple_of(4) {
-                                4
-                            } else {
-                                1
-                            }
-                        }
-                    },
-                },
-                _ => {
-                    for offset in (0..size).step_by(NOPS.len()).filter(|_| is_code) {
-                        let bytes = NOPS[NOPS.len().min((size - offset) as usize) - 1].to_vec();
-                        pieces.push(Piece {
-                            address: address + offset,
-                            size: bytes.len() as u32,
-                            bytes,
-                            kind: PieceKind::Instruction,
-                            span,
-                        });
-                    }
+                Content::Data(data, _) => kind_of(data, size),
+                Content::Align(..) if is_code => {
+                    pieces.extend(padding(address, size, span));
                     continue;
                 }
+                Content::Align(..) | Content::Definition(..) => continue,
             };
             pieces.extend((size > 0).then_some(Piece { address, size, bytes, kind, span }));
         }
         pieces
     }
+}
+
+fn kind_of(data: &[Datum], size: u32) -> PieceKind {
+    let unit = match data.first() {
+        Some(Datum::Text(_)) => return PieceKind::Text,
+        Some(Datum::Integer(unit @ 1.., value)) if value.span != Span::default() => *unit,
+        Some(Datum::Bytes(bytes)) if bytes.len() > 1 => bytes.len(),
+        // Room that was given in bytes most often holds words.
+        _ if size.is_multiple_of(4) => 4,
+        _ => 1,
+    };
+    PieceKind::Data { unit: unit as u8 }
+}
+
+fn padding(start: u32, size: u32, span: Span) -> impl Iterator<Item = Piece> {
+    (0..size).step_by(NOPS.len()).map(move |offset| {
+        let bytes = NOPS[NOPS.len().min((size - offset) as usize) - 1].to_vec();
+        let (address, size) = (start + offset, bytes.len() as u32);
+        Piece { address, size, bytes, kind: PieceKind::Instruction, span }
+    })
 }

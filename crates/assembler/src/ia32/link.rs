@@ -1,12 +1,12 @@
 //! Finds what each name stands for: a label of its own file, of another, or the C library's.
 
-use fox_source::Diagnostic;
 use rustc_hash::FxHashMap;
 
 use super::operands::register_named;
 use super::read::Symbol;
 use crate::labels::{SUGGESTIONS, defined_twice, undefined};
 use crate::mistake;
+use crate::reports::Reports;
 
 #[derive(Clone, Copy)]
 pub enum Meaning {
@@ -19,7 +19,7 @@ pub fn link(
     symbols: &[Symbol],
     library: &[&'static str],
     is_whole: bool,
-    diagnostics: &mut Vec<Diagnostic>,
+    reports: &mut Reports,
 ) -> Vec<Meaning> {
     let mut shared = FxHashMap::<&str, usize>::default();
     for (position, symbol) in
@@ -30,11 +30,9 @@ pub fn link(
         match &symbols[*first] {
             _ if *first == position || symbol.is_weak => {}
             Symbol { is_weak: true, .. } => *first = position,
-            earlier => diagnostics.push(*defined_twice(
-                &symbol.name,
-                span,
-                earlier.definition.unwrap_or(span),
-            )),
+            earlier => {
+                reports.add(defined_twice(&symbol.name, span, earlier.definition.unwrap_or(span)))
+            }
         }
     }
     let externals: FxHashMap<_, _> = library.iter().copied().zip(0..).collect();
@@ -62,7 +60,7 @@ pub fn link(
                     symbols.iter().filter(|it| it.definition.is_some()).map(|it| it.name.as_str());
                 let known =
                     (missing <= SUGGESTIONS).then(|| defined.chain(library.iter().copied()));
-                diagnostics.push(*match register_named(name, span) {
+                reports.add(match register_named(name, span) {
                     Ok(Some(_)) => mistake(
                         format!("there is no label `{name}`"),
                         span,

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use fox_source::{Diagnostic, Span};
+use fox_source::{Span, counted};
 use rustc_hash::FxHashMap;
 
 use super::read::Reader;
@@ -10,19 +10,19 @@ use super::tokens::{Cursor, Kind, Token};
 use crate::{Parsed, mistake};
 
 const DEEPEST: usize = 32;
-/// How many tokens macros may make in one file.
-const MOST_TOKENS: usize = 1 << 22;
+/// Of the text that macros make in one program.
+const MOST_BYTES: usize = 4 << 20;
 
 type Line<'a> = Vec<Token<'a>>;
 
 #[derive(Default)]
 pub struct Macros<'a> {
-    names: FxHashMap<String, Line<'a>>,
+    names: FxHashMap<String, Rc<[Token<'a>]>>,
     bodies: FxHashMap<String, Rc<Body<'a>>>,
     /// The one whose lines are being read.
     open: Option<(String, Span, Body<'a>)>,
     uses: usize,
-    tokens_made: usize,
+    bytes_made: usize,
 }
 
 struct Body<'a> {
@@ -31,41 +31,64 @@ struct Body<'a> {
 }
 
 impl<'a> Macros<'a> {
-    pub fn unfinished(&self) -> Option<Diagnostic> {
-        self.open
-            .as_ref()
-            .map(|&(_, span, _)| *mistake("this macro does not end", span, "add `%endmacro`"))
+    pub fn for_next_file(&self) -> Macros<'a> {
+        Macros { bytes_made: self.bytes_made, ..Macros::default() }
     }
 
-    fn spend(&mut self, tokens: usize, depth: usize, span: Span) -> Parsed<()> {
-        self.tokens_made += tokens + 1;
-        if depth > DEEPEST || self.tokens_made > MOST_TOKENS {
-            let fix = format!("macros may nest {DEEPEST} deep, and make {MOST_TOKENS} tokens");
-            return Err(mistake("this macro makes too much", span, fix));
-        }
-        Ok(())
+    pub fn require_closed(&self) -> Parsed<()> {
+        let error = |&(_, span, _): &_| mistake("this macro does not end", span, "add `%endmacro`");
+        self.open.as_ref().map(error).map_or(Ok(()), Err)
+    }
+}
+
+/// About what the tokens would take as text, with a blank after each.
+fn bytes_of(tokens: &[Token]) -> usize {
+    let bytes = |token: &Token| match &token.kind {
+        Kind::Name(name) => name.len(),
+        Kind::Text(text) => text.len(),
+        _ => 1,
+    };
+    tokens.iter().map(|token| bytes(token) + 1).sum()
+}
+
+fn placed_at<'a>(tokens: &[Token<'a>], span: Span) -> impl Iterator<Item = Token<'a>> {
+    tokens.iter().map(move |token| Token { kind: token.kind.clone(), span })
+}
+
+impl<'a> Reader<'a> {
+    /// Called before the text is made. Past a limit, reading stops.
+    fn spend(&mut self, bytes: usize, depth: usize, span: Span) -> Parsed<()> {
+        self.macros.bytes_made += bytes + 1;
+        let message = if depth >= DEEPEST {
+            format!("macros nest deeper than the limit of {DEEPEST}")
+        } else if self.macros.bytes_made > MOST_BYTES {
+            format!("macros make more than the limit of {} MiB of text", MOST_BYTES >> 20)
+        } else {
+            return Ok(());
+        };
+        let error =
+            mistake(message, span, "look for a macro that uses itself, or another many times");
+        self.reports.stop(error.clone());
+        Err(error)
     }
 
     /// What a name makes takes the place of its use.
     fn substitute(&mut self, line: Line<'a>, depth: usize, out: &mut Line<'a>) -> Parsed<()> {
         for token in line {
-            let Some(body) = (match &token.kind {
-                Kind::Name(name) => self.names.get(&**name),
+            let body = match &token.kind {
+                Kind::Name(name) => self.macros.names.get(&**name).cloned(),
                 _ => None,
-            }) else {
+            };
+            let Some(body) = body else {
                 out.push(token);
                 continue;
             };
-            let body: Line =
-                body.iter().map(|it| Token { kind: it.kind.clone(), span: token.span }).collect();
-            self.spend(body.len(), depth, token.span)?;
-            self.substitute(body, depth + 1, out)?;
+            self.spend(bytes_of(&body), depth, token.span)?;
+            self.substitute(placed_at(&body, token.span).collect(), depth + 1, out)?;
         }
         Ok(())
     }
-}
 
-impl<'a> Reader<'a> {
     pub(super) fn preprocess(&mut self, line: Line<'a>, depth: usize) -> Parsed<()> {
         let mut cursor = Cursor::new(&line);
         let is_directive = cursor.eat('%');
@@ -82,7 +105,7 @@ impl<'a> Reader<'a> {
             return self.macro_directive(cursor);
         }
         let mut plain = Vec::new();
-        self.macros.substitute(line, 0, &mut plain)?;
+        self.substitute(line, 0, &mut plain)?;
         let (label, rest) = plain.split_at(if Cursor::new(&plain).is_at(1, ':') { 2 } else { 0 });
         match Cursor::new(rest).peek_name().and_then(|name| self.macros.bodies.get(name)).cloned() {
             Some(body) => self.statement(label).and_then(|()| self.expand(&body, rest, depth)),
@@ -104,20 +127,27 @@ impl<'a> Reader<'a> {
         }
         let (name, span) = cursor.expect_name()?;
         if directive == "macro" {
-            let parameters = self.constant(&mut cursor)? as usize;
-            self.macros.open = Some((name.into(), span, Body { parameters, lines: Vec::new() }));
-            return Ok(());
+            // Its lines are skipped even if its count is wrong.
+            let parameters = match cursor.rest {
+                &[Token { kind: Kind::Number(count), .. }] => Ok(count as usize),
+                _ => cursor.expected("one number of parameters", "write it as in `%macro name 2`"),
+            };
+            let body = Body { parameters: *parameters.as_ref().unwrap_or(&0), lines: Vec::new() };
+            self.macros.open = Some((name.into(), span, body));
+            return parameters.map(drop);
         }
         if cursor.is_at(0, '(') && cursor.here().start == span.end {
             return Err(refusal("`%define` with parameters", cursor.span));
         }
         let mut value = cursor.rest.to_vec();
-        if directive == "assign" {
-            self.macros.substitute(std::mem::take(&mut value), 0, &mut value)?;
-            value =
-                vec![Token { kind: Kind::Number(self.constant(&mut Cursor::new(&value))?), span }];
+        if directive != "define" {
+            self.substitute(std::mem::take(&mut value), 0, &mut value)?;
         }
-        self.macros.names.insert(name.into(), value);
+        if directive == "assign" {
+            let number = self.constant(&mut Cursor { rest: &value, span: cursor.span })?;
+            value = vec![Token { kind: Kind::Number(number), span }];
+        }
+        self.macros.names.insert(name.into(), value.into());
         Ok(())
     }
 
@@ -127,37 +157,34 @@ impl<'a> Reader<'a> {
         let arguments: Vec<_> =
             call[1..].split(|it| it.kind == Kind::Mark(',')).filter(|it| !it.is_empty()).collect();
         if arguments.len() != body.parameters {
-            let message =
-                format!("this macro takes {}", fox_source::counted(body.parameters, "argument"));
+            let message = format!("this macro takes {}", counted(body.parameters, "argument"));
             return Err(mistake(message, span, "put commas between them"));
         }
         self.macros.uses += 1;
         let number = self.macros.uses;
         for line in &body.lines {
-            let (mut cursor, mut kinds) = (Cursor::new(line), Vec::new());
+            self.spend(bytes_of(line), depth, span)?;
+            let (mut cursor, mut made) = (Cursor { rest: line, span }, Line::new());
             while let Some(kind) = cursor.peek() {
                 cursor.skip();
                 match (kind, cursor.peek()) {
                     (Kind::Mark('%'), Some(&Kind::Number(at)))
                         if (1..=arguments.len() as i64).contains(&at) =>
                     {
-                        kinds.extend(arguments[at as usize - 1].iter().map(|it| it.kind.clone()));
+                        let argument = arguments[at as usize - 1];
+                        self.spend(bytes_of(argument), depth, span)?;
+                        made.extend(placed_at(argument, span));
                         cursor.skip();
                     }
                     (Kind::Mark('%'), Some(Kind::Mark('%'))) => {
                         cursor.skip();
-                        kinds.push(Kind::Name(
-                            format!("..@{number}.{}", cursor.expect_name()?.0).into(),
-                        ));
+                        let name = format!("..@{number}.{}", cursor.expect_name()?.0);
+                        made.push(Token { kind: Kind::Name(name.into()), span });
                     }
-                    _ => kinds.push(kind.clone()),
+                    _ => made.push(Token { kind: kind.clone(), span }),
                 }
             }
-            self.macros.spend(kinds.len(), depth, span)?;
-            self.preprocess(
-                kinds.into_iter().map(|kind| Token { kind, span }).collect(),
-                depth + 1,
-            )?;
+            self.preprocess(made, depth + 1)?;
         }
         Ok(())
     }

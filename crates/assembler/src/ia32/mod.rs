@@ -16,14 +16,18 @@ mod read;
 mod tokens;
 
 use fox_machines::assembly::{Assembly, Label, Start, Target};
-use fox_source::{Diagnostic, Sources};
+use fox_source::Sources;
 
+use crate::reports::Reports;
 use crate::scanner::lines_of;
 use crate::{Assembled, Syntax, detect, unportable};
 use expression::Term;
 use layout::Layout;
 use link::Meaning;
 use read::{Class, Content, Reader, Symbol};
+
+/// Those of both syntaxes.
+const COMMENT_MARKS: [&str; 4] = ["#", ";", "//", "/*"];
 
 /// Each file may have its own syntax. `library` is what the simulator supplies.
 /// Unless the program is whole, a name may be left to another file.
@@ -37,32 +41,31 @@ pub fn assemble(
     for (start, file) in sources.files_with_offsets() {
         reader.file(detect(file.text(), &[Syntax::Nasm, Syntax::Att]), lines_of(start, file));
     }
-    let Reader { mut items, symbols, mut diagnostics, .. } = reader;
-    // Code for another machine has one mistake, not one on each line.
-    if let Some(wide) = diagnostics.iter().find(|it| it.message == operands::WIDE_CODE) {
-        return (Assembled { assembly: None, diagnostics: vec![wide.clone()] }, Vec::new());
+    let Reader { mut items, symbols, mut reports, .. } = reader;
+    let mut assembly = Assembly { externals: library.to_vec(), ..Assembly::new(Target::Ia32) };
+    if reports.has_stopped() {
+        return (reports.finish(assembly, sources, &COMMENT_MARKS), Vec::new());
     }
     items.retain(|item| item.section.0 != Class::Unloaded);
     items.sort_by_key(|item| item.section);
-    let meanings = link::link(&symbols, library, is_whole, &mut diagnostics);
+    let meanings = link::link(&symbols, library, is_whole, &mut reports);
     let missing = symbols
         .iter()
         .zip(&meanings)
         .filter(|(it, meaning)| it.first_use.is_some() && matches!(meaning, Meaning::Missing));
     let missing = missing.map(|(symbol, _)| symbol.name.clone()).collect();
-    let mut assembly = Assembly { externals: library.to_vec(), ..Assembly::new(Target::Ia32) };
     match Layout::new(&items, &meanings, library.len()) {
         Ok(layout) => {
             assembly.labels = labels(&layout, &symbols);
             let fixed = items.iter().position(|item| item.section.0 >= Class::Constants);
             let fixed = fixed.map_or(0, |position| layout.placed[position].address);
-            assembly.pieces = layout.pieces(&mut diagnostics);
+            assembly.pieces = layout.pieces(&mut reports);
             assembly.read_only = fixed..assembly.pieces.last().map_or(0, |last| last.end());
-            assembly.start = start(&assembly, &symbols, &mut diagnostics);
+            assembly.start = start(&assembly, &symbols, &mut reports);
         }
-        Err(error) => diagnostics.push(*error),
+        Err(error) => reports.add(error),
     }
-    (Assembled::new(assembly, diagnostics), missing)
+    (reports.finish(assembly, sources, &COMMENT_MARKS), missing)
 }
 
 fn labels(layout: &Layout, symbols: &[Symbol]) -> Vec<Label> {
@@ -82,7 +85,7 @@ fn labels(layout: &Layout, symbols: &[Symbol]) -> Vec<Label> {
             address: layout.values[symbol].number as u32,
             mentions: std::mem::take(&mut mentions[symbol]),
             is_compiled: symbols[symbol].is_compiled,
-            is_given: false,
+            ..Label::default()
         }),
         _ => None,
     };
@@ -90,11 +93,7 @@ fn labels(layout: &Layout, symbols: &[Symbol]) -> Vec<Label> {
 }
 
 /// A file that exports nothing is a fragment, and starts at its top.
-fn start(
-    assembly: &Assembly,
-    symbols: &[Symbol],
-    diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Start> {
+fn start(assembly: &Assembly, symbols: &[Symbol], reports: &mut Reports) -> Option<Start> {
     for (name, start) in [("_start", Start::At as fn(u32) -> Start), ("main", Start::Main)] {
         let defined = || {
             symbols
@@ -106,7 +105,7 @@ fn start(
             defined().next().filter(|_| defined().all(|(_, is_global)| !is_global))
         {
             let fix = format!("add `.globl {name}`, or in NASM `global {name}`");
-            diagnostics.push(unportable(
+            reports.add(unportable(
                 format!("a linker would not find `{name}`, which is not global"),
                 span,
                 fix,

@@ -141,7 +141,8 @@ impl Reader<'_> {
         }
         let base = if cursor.is_at(0, ',') { Register::None } else { att_register(cursor)? };
         let index = if cursor.eat(',') { att_register(cursor)? } else { Register::None };
-        let scale = if cursor.eat(',') { self.constant(cursor)? as u32 } else { 1 };
+        let scale =
+            if cursor.eat(',') { self.constant(cursor)?.try_into().unwrap_or(0) } else { 1 };
         let span = opening.to(cursor.here());
         cursor.expect(')', MEMORY_FIX)?;
         checked(Memory { base, index, scale, offset }, span)
@@ -162,7 +163,7 @@ impl Reader<'_> {
             Term::Register(register) => Some(*register),
             _ => None,
         });
-        let mut registers: Vec<_> = registers.collect();
+        let registers: Vec<_> = registers.collect();
         if !is_memory {
             return match (&registers[..], expression.terms.len()) {
                 ([], _) => Ok(Operand::Immediate(expression)),
@@ -175,19 +176,13 @@ impl Reader<'_> {
             };
         }
         cursor.expect(']', "write memory as in `[ebp+8]` or `[table+4*ecx]`")?;
-        registers.dedup();
-        // A third is one too many.
-        registers.truncate(3);
-        let with = |one: Register| {
-            let is_it = |term| matches!(term, Term::Register(it) if it == one);
-            expression
-                .evaluate(|term| Value { number: is_it(term).into(), addresses: 0 })
-                .map_or(0, |it| it.number)
-        };
-        let scaled: Vec<_> = registers
-            .iter()
-            .map(|&it| (it, with(it).wrapping_sub(with(Register::None)) as u32))
-            .collect();
+        let mut scaled = Vec::new();
+        for register in registers {
+            // A third is one too many.
+            if scaled.len() < 3 && scaled.iter().all(|&(known, _)| known != register) {
+                scaled.push((register, self.scale_of(register, &expression).unwrap_or(0)));
+            }
+        }
         let (base, index, scale) = match scaled[..] {
             [] => (Register::None, Register::None, 1),
             [(base, 1)] => (base, Register::None, 1),
@@ -199,6 +194,23 @@ impl Reader<'_> {
         };
         let span = expression.span;
         checked(Memory { base, index, scale, offset: expression }, span)
+    }
+
+    /// How many times a sum holds a register, if it is only multiplied and added.
+    fn scale_of(&self, register: Register, sum: &Expression) -> Option<u32> {
+        const LARGE: i64 = 0x1_0003;
+        let with = |given: i64| {
+            let number = |term| match term {
+                Term::Register(it) if it == register => given,
+                Term::Symbol(symbol) => self.symbols[symbol].constant.unwrap_or(0),
+                _ => 0,
+            };
+            sum.evaluate(|term| Value { number: number(term), addresses: 0 })
+                .ok()
+                .map(|it| it.number)
+        };
+        let scale = u32::try_from(with(1)?.wrapping_sub(with(0)?)).ok()?;
+        (with(LARGE)?.wrapping_sub(with(0)?) == LARGE * i64::from(scale)).then_some(scale)
     }
 }
 

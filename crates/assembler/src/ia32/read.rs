@@ -1,16 +1,20 @@
 //! From lines to items in sections, and the symbols that they define and use.
 
-use fox_source::{Diagnostic, Span};
+use fox_source::Span;
 use rustc_hash::FxHashMap;
 
 use super::expression::{Expression, Term, Value};
 use super::macros::Macros;
 use super::mnemonics;
-use super::operands::Instruction;
+use super::operands::{Instruction, WIDE_CODE};
 use super::tokens::{Cursor, Kind, Token, tokens};
 use crate::labels::defined_twice;
+use crate::reports::Reports;
 use crate::scanner::Scanner;
 use crate::{Parsed, Syntax, mistake};
+
+/// Of items, and of symbols.
+const MOST: usize = 1_000_000;
 
 /// In the order in which they are placed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,14 +67,16 @@ pub struct Reader<'a> {
     pub syntax: Syntax,
     pub items: Vec<Item>,
     pub symbols: Vec<Symbol>,
-    pub diagnostics: Vec<Diagnostic>,
+    pub reports: Reports,
     pub(super) section: (Class, usize),
     /// A prefix that stood alone, for the next instruction.
     pub(super) prefix: Option<u8>,
     /// The latest label that is not local.
     pub(super) outer: Option<usize>,
     pub(super) macros: Macros<'a>,
-    sections: FxHashMap<String, usize>,
+    /// By file and name, so that each file's part of a section stays together.
+    sections: FxHashMap<(usize, String), usize>,
+    files: usize,
     /// Those of the file that is being read.
     names: FxHashMap<String, usize>,
     /// How often each of the labels `1:`, `2:` and so on has been defined.
@@ -84,12 +90,13 @@ impl<'a> Reader<'a> {
             syntax: Syntax::Att,
             items: Vec::new(),
             symbols: Vec::new(),
-            diagnostics: Vec::new(),
+            reports: Reports::default(),
             section: (Class::Code, 0),
             prefix: None,
             outer: None,
             macros: Macros::default(),
             sections: FxHashMap::default(),
+            files: 0,
             names: FxHashMap::default(),
             numbered: FxHashMap::default(),
             in_comment: false,
@@ -98,18 +105,32 @@ impl<'a> Reader<'a> {
 
     pub fn file(&mut self, syntax: Syntax, lines: impl Iterator<Item = Scanner<'a>>) {
         (self.syntax, self.outer, self.in_comment) = (syntax, None, false);
-        (self.names, self.sections, self.macros) = Default::default();
+        (self.names, self.macros, self.files) =
+            (FxHashMap::default(), self.macros.for_next_file(), self.files + 1);
         self.switch_to(".text", "");
         for line in lines {
-            let read = tokens(line, syntax, &mut self.in_comment).and_then(|tokens| match syntax {
-                Syntax::Att => tokens
-                    .split(|it| it.kind == Kind::Mark(';'))
-                    .try_for_each(|it| self.statement(it)),
-                _ => self.preprocess(tokens, 0),
-            });
-            self.diagnostics.extend(read.err().map(|error| *error));
+            if !self.reports.admits(line) {
+                return;
+            }
+            let read =
+                tokens(line, syntax, &mut self.in_comment, &mut self.reports).and_then(|tokens| {
+                    match syntax {
+                        Syntax::Att => tokens
+                            .split(|it| it.kind == Kind::Mark(';'))
+                            .try_for_each(|it| self.statement(it)),
+                        _ => self.preprocess(tokens, 0),
+                    }
+                });
+            match read {
+                // Code for another machine has one mistake, not one on each line.
+                Err(error) if error.message == WIDE_CODE => {
+                    self.reports = Reports::default();
+                    self.reports.stop(error);
+                }
+                _ => _ = self.reports.ok(read),
+            }
         }
-        self.diagnostics.extend(self.macros.unfinished());
+        self.reports.ok(self.macros.require_closed());
     }
 
     // statement := {label ":"} [directive | instruction]
@@ -123,7 +144,7 @@ impl<'a> Reader<'a> {
                 cursor.eat('=') || self.syntax == Syntax::Nasm && cursor.eat_word("equ");
             let value = is_equated.then(|| self.expression(&mut cursor)).transpose()?;
             let defined = self.define(&name, span, value);
-            self.diagnostics.extend(defined.err().map(|error| *error));
+            self.reports.ok(defined);
         }
         let mut cursor = Cursor::new(cursor.rest);
         if let ([_], Some(prefix)) = (cursor.rest, cursor.peek_name().and_then(mnemonics::prefix)) {
@@ -157,6 +178,14 @@ impl<'a> Reader<'a> {
 
     pub(super) fn add(&mut self, content: Content, span: Span) {
         self.items.push(Item { content, section: self.section, span });
+        if self.items.len().max(self.symbols.len()) > MOST {
+            let message = format!("the program passes the limit of {MOST} statements or names");
+            self.reports.stop(mistake(
+                message,
+                span,
+                "a label, an instruction and a line of data are one statement each",
+            ));
+        }
     }
 
     /// `flags` are those of `.section`.
@@ -173,7 +202,8 @@ impl<'a> Reader<'a> {
             }
             _ => Class::Data,
         };
-        self.section = (class, *self.sections.entry(name.into()).or_insert(self.items.len()));
+        let count = self.sections.len();
+        self.section = (class, *self.sections.entry((self.files, name.into())).or_insert(count));
     }
 
     pub(super) fn symbol_named(&mut self, name: &str) -> usize {

@@ -2,10 +2,14 @@
 
 use std::borrow::Cow;
 
-use fox_source::Span;
+use fox_source::{Diagnostic, Span};
 
-use crate::scanner::Scanner;
+use crate::reports::Reports;
+use crate::scanner::{Scanner, Word};
 use crate::{Parsed, Syntax, mistake};
+
+/// In bytes. Each local label of NASM holds a copy of the name before it.
+const LONGEST_NAME: usize = 255;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Kind<'a> {
@@ -28,13 +32,19 @@ pub fn tokens<'a>(
     mut line: Scanner<'a>,
     syntax: Syntax,
     in_comment: &mut bool,
+    reports: &mut Reports,
 ) -> Parsed<Vec<Token<'a>>> {
     let (mut tokens, is_att) = (Vec::new(), syntax == Syntax::Att);
     let in_name = |each: char| {
         each.is_alphanumeric() || if is_att { "_.$" } else { "_.$#@~?" }.contains(each)
     };
-    while let Some(first) = line.peek() {
+    loop {
+        let blanks = line.take_while(char::is_whitespace);
+        if !blanks.text.is_ascii() && !*in_comment {
+            reports.check_blanks(blanks);
+        }
         let (rest, start) = (line.rest(), line.take(0).span);
+        let Some(first) = rest.chars().next() else { break };
         if *in_comment {
             let end = rest.find("*/");
             *in_comment = end.is_none();
@@ -57,17 +67,15 @@ pub fn tokens<'a>(
                 line.take(usize::from(line.rest().starts_with('\'')));
                 Kind::Number(bytes.first().map_or(0, |&byte| byte.into()))
             }
-            '"' | '\'' | '`' => text(&mut line, first, is_att || first == '`')?,
+            '"' | '\'' | '`' => text(&mut line, first, is_att || first == '`', reports)?,
             '0'..='9' => number(&mut line, is_att)?,
             // NASM takes `$eax` for a label.
             '$' if !is_att
                 && rest[1..].starts_with(|next: char| next.is_alphabetic() || next == '_') =>
             {
-                Kind::Name(line.take_while(in_name).text.into())
+                name(line.take_while(in_name))?
             }
-            _ if in_name(first) && !"$#~".contains(first) => {
-                Kind::Name(line.take_while(in_name).text.into())
-            }
+            _ if in_name(first) && !"$#~".contains(first) => name(line.take_while(in_name))?,
             _ => {
                 let is_shift = rest.starts_with("<<") || rest.starts_with(">>");
                 line.take(if is_shift { 2 } else { first.len_utf8() });
@@ -79,8 +87,22 @@ pub fn tokens<'a>(
     Ok(tokens)
 }
 
-fn text<'a>(line: &mut Scanner, quote: char, has_escapes: bool) -> Parsed<Kind<'a>> {
+fn name(Word { text, span }: Word) -> Parsed<Kind> {
+    if text.len() > LONGEST_NAME {
+        let message = format!("this name is longer than the limit of {LONGEST_NAME} bytes");
+        return Err(mistake(message, span, "shorten it"));
+    }
+    Ok(Kind::Name(text.into()))
+}
+
+fn text<'a>(
+    line: &mut Scanner,
+    quote: char,
+    has_escapes: bool,
+    reports: &mut Reports,
+) -> Parsed<Kind<'a>> {
     let (opening, mut bytes) = (line.take(1).span, Vec::new());
+    let inside = line.whole();
     while !line.rest().starts_with(quote) {
         if line.rest().is_empty() {
             return Err(mistake(
@@ -91,28 +113,27 @@ fn text<'a>(line: &mut Scanner, quote: char, has_escapes: bool) -> Parsed<Kind<'
         }
         character(line, has_escapes, &mut bytes);
     }
-    line.take(1);
+    let length = line.take(1).span.start - opening.end;
+    if let Some(at) = inside.text[..length as usize].find(char::REPLACEMENT_CHARACTER) {
+        reports.add(Diagnostic::tolerated(char::REPLACEMENT_CHARACTER, opening.end + at as u32));
+    }
     Ok(Kind::Text(bytes))
 }
 
 fn character(line: &mut Scanner, has_escapes: bool, bytes: &mut Vec<u8>) {
-    let next = |line: &mut Scanner| {
-        line.take(line.rest().chars().next().map_or(0, char::len_utf8)).text.to_owned()
-    };
     let digits = |line: &mut Scanner, radix, most| {
         let length = line.rest().chars().take(most).take_while(|each| each.is_digit(radix)).count();
-        u8::try_from(u32::from_str_radix(line.take(length).text, radix).unwrap_or(0) & 0xff)
-            .unwrap_or(0)
+        u32::from_str_radix(line.take(length).text, radix).unwrap_or(0) as u8
     };
-    let first = next(line);
+    let first = line.take_one();
     if first != "\\" || !has_escapes {
         return bytes.extend(first.bytes());
     }
     if line.rest().starts_with(|each: char| each.is_digit(8)) {
         return bytes.push(digits(line, 8, 3));
     }
-    let escaped = next(line);
-    match "abtnvfr".find(&escaped).filter(|_| !escaped.is_empty()) {
+    let escaped = line.take_one();
+    match "abtnvfr".find(escaped).filter(|_| !escaped.is_empty()) {
         Some(position) => bytes.push(7 + position as u8),
         None if escaped == "x" => bytes.push(digits(line, 16, 2)),
         None if escaped == "e" => bytes.push(0x1b),

@@ -9,10 +9,11 @@ mod parse;
 
 use fox_machines::assembly::{Assembly, Piece, PieceKind, Start, Target};
 use fox_machines::lc2200::{Form, Instruction, InstructionSet, MEMORY_WORDS};
-use fox_source::{Diagnostic, Sources, Span};
+use fox_source::{Sources, Span};
 use rustc_hash::FxHashMap;
 
 use crate::labels::Labels;
+use crate::reports::Reports;
 use crate::scanner::{Value, Word, lines};
 use crate::{Assembled, Parsed, mistake, unportable};
 use dialect::COMMENT_MARKS;
@@ -32,7 +33,7 @@ struct Assembler<'a> {
     by_lower_case: FxHashMap<String, &'a str>,
     /// Those that the file may be in. It is assembled in the first.
     dialects: Vec<Dialect>,
-    diagnostics: Vec<Diagnostic>,
+    reports: Reports,
 }
 
 /// Without a dialect, it works one out.
@@ -42,8 +43,8 @@ pub fn assemble(sources: &Sources, dialect: Option<Dialect>) -> Assembled {
     let dialects =
         dialect.map_or_else(|| infer::dialects(&assembler.instructions()), |it| Ok(vec![it]));
     let is_known = dialects.is_ok();
-    assembler.dialects = assembler.report(dialects).unwrap_or_else(|| vec![Dialect::default()]);
-    assembler.finish(is_known)
+    assembler.dialects = assembler.reports.ok(dialects).unwrap_or_else(|| vec![Dialect::default()]);
+    assembler.finish(sources, is_known)
 }
 
 impl<'a> Assembler<'a> {
@@ -51,15 +52,23 @@ impl<'a> Assembler<'a> {
     fn read(&mut self, sources: &'a Sources) {
         let mut code = Vec::new();
         for mut line in lines(sources) {
+            if !self.reports.admits(line) {
+                break;
+            }
             let mark = line.cut_comment(&COMMENT_MARKS);
+            self.reports.check_blanks(line.whole());
             let is_new = |mark: &Word| self.marks.iter().all(|known| known.text != mark.text);
             self.marks.extend(mark.filter(is_new));
             while let Some(name) = line.label() {
                 let defined = self.labels.define(name, code.len() as u32);
                 self.by_lower_case.insert(name.text.to_ascii_lowercase(), name.text);
-                self.report(defined);
+                self.reports.ok(defined);
             }
             code.extend(line.peek().map(|_| line));
+            if code.len() > MEMORY_WORDS as usize {
+                let message = format!("this is past the limit of {MEMORY_WORDS} words of memory");
+                self.reports.stop(mistake(message, line.remainder().span, "each line takes one"));
+            }
         }
         let uses = |names: &[&str]| {
             code.iter().any(|it| names.iter().any(|name| it.rest().contains(name)))
@@ -67,15 +76,7 @@ impl<'a> Assembler<'a> {
         let has_old_names = uses(&["$a3", "$a4", "$s3"]) && !uses(&["$t0", "$t1", "$t2"]);
         for line in code {
             let (span, statement) = (line.remainder().span, parse::statement(line, has_old_names));
-            if self.statements.len() == MEMORY_WORDS as usize {
-                let fix = format!("it holds {MEMORY_WORDS} words");
-                return self.diagnostics.push(*mistake(
-                    "this is past the end of memory",
-                    span,
-                    fix,
-                ));
-            }
-            let statement = self.report(statement);
+            let statement = self.reports.ok(statement);
             self.statements.push((statement, span));
         }
     }
@@ -88,20 +89,16 @@ impl<'a> Assembler<'a> {
         self.statements.iter().filter_map(instruction).collect()
     }
 
-    fn report<T>(&mut self, result: Parsed<T>) -> Option<T> {
-        result.map_err(|error| self.diagnostics.push(*error)).ok()
-    }
-
     /// Warns if `objects` holds for every dialect that the file may be in.
     fn warn(&mut self, objects: impl Fn(&Dialect) -> bool, does: &str, span: Span, fix: &str) {
         if self.dialects.iter().all(objects) {
             let names: Vec<_> = self.dialects.iter().map(|it| it.name.as_str()).collect();
             let message = format!("the assembler of {} {does}", names.join(" or "));
-            self.diagnostics.push(unportable(message, span, fix));
+            self.reports.add(unportable(message, span, fix));
         }
     }
 
-    fn finish(mut self, is_known: bool) -> Assembled {
+    fn finish(mut self, sources: &Sources, is_known: bool) -> Assembled {
         for Word { text, span } in self.marks.clone() {
             let objects = |dialect: &Dialect| dialect.comments.iter().all(|mark| mark != text);
             let fix = format!("write `{}`", self.dialects[0].comments.first().map_or("!", |it| it));
@@ -120,12 +117,12 @@ impl<'a> Assembler<'a> {
                 }
                 None => continue,
             };
-            let bytes = self.report(word).unwrap_or(0).to_le_bytes().into();
+            let bytes = self.reports.ok(word).unwrap_or(0).to_le_bytes().into();
             pieces.push(Piece { address, size: 1, bytes, kind, span });
         }
         let (labels, start) = (self.labels.finish(), Some(Start::At(0)));
         let assembly = Assembly { pieces, labels, start, ..Assembly::new(Target::Lc2200(set)) };
-        Assembled::new(assembly, self.diagnostics)
+        self.reports.finish(assembly, sources, &COMMENT_MARKS)
     }
 
     fn check_pseudo(&mut self, pseudo: Option<&str>, span: Span) {
@@ -155,7 +152,7 @@ impl<'a> Assembler<'a> {
         {
             let message =
                 format!("{} has the operands of `jalr` the other way round", dialect.name);
-            self.diagnostics.push(unportable(message, span, "swap them"));
+            self.reports.add(unportable(message, span, "swap them"));
         }
         let origin = if form.is_relative() { address + 1 } else { 0 };
         let word = match instruction.word {

@@ -9,7 +9,7 @@ use crate::scanner::{Scanner, Value};
 use crate::{Parsed, mistake};
 
 /// What the oldest assembler calls registers 6 to 11.
-pub const OLD_NAMES: [&str; 6] = ["$a3", "$a4", "$s0", "$s1", "$s2", "$s3"];
+const OLD_NAMES: [&str; 6] = ["$a3", "$a4", "$s0", "$s1", "$s2", "$s3"];
 const FIRST_RENAMED: usize = 6;
 const INTERRUPTS: [&str; 4] = ["ei", "di", "reti", "in"];
 

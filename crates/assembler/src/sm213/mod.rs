@@ -11,9 +11,12 @@ use fox_source::{Diagnostic, Sources, Span};
 use rustc_hash::FxHashMap;
 
 use crate::labels::Labels;
+use crate::reports::Reports;
 use crate::scanner::{Scanner, Value, Word, lines};
 use crate::{Assembled, Parsed, mistake, unportable};
 use parse::Statement;
+
+const COMMENT_MARKS: [&str; 1] = ["#"];
 
 struct Placed<'a> {
     address: u32,
@@ -32,16 +35,21 @@ struct Assembler<'a> {
     waiting: Vec<Word<'a>>,
     /// Those that the course's assembler would forget, each with the label that replaces it.
     replaced: Vec<(Word<'a>, Word<'a>)>,
-    diagnostics: Vec<Diagnostic>,
+    /// Whether the lines since the last `.pos` have left memory, which is one mistake.
+    is_past_memory: bool,
+    reports: Reports,
 }
 
 pub fn assemble(sources: &Sources) -> Assembled {
     let mut assembler = Assembler::default();
     assembler.check_saving(sources);
     for line in lines(sources) {
+        if !assembler.reports.admits(line) {
+            break;
+        }
         assembler.line(line);
     }
-    assembler.finish()
+    assembler.finish(sources)
 }
 
 impl<'a> Assembler<'a> {
@@ -65,20 +73,18 @@ impl<'a> Assembler<'a> {
 
     fn refused(&mut self, what: &str, span: Span, fix: &str) {
         let message = format!("the course's assembler refuses {what}");
-        self.diagnostics.push(unportable(message, span, fix));
+        self.reports.add(unportable(message, span, fix));
     }
 
     // line := [label ":"] [instruction | directive] ["#" comment]
     fn line(&mut self, mut line: Scanner<'a>) {
-        line.cut_comment(&["#"]);
-        if let Some(span) = line.find(|each| each.is_whitespace() && !matches!(each, ' ' | '\t')) {
-            self.refused("this blank, which is not a plain space", span, "type the space again");
-        }
+        line.cut_comment(&COMMENT_MARKS);
+        self.reports.check_blanks(line.whole());
         for position in 0.. {
             let Some(name) = line.label() else { break };
             if parse::register(name.text).is_some() {
                 let message = format!("`{}` is a register, and cannot be a label", name.text);
-                self.diagnostics.push(*mistake(message, name.span, "choose another name"));
+                self.reports.add(mistake(message, name.span, "choose another name"));
             }
             if position > 0 {
                 self.refused("two labels on a line", name.span, "use one of them for both");
@@ -91,64 +97,69 @@ impl<'a> Assembler<'a> {
             return;
         }
         let span = line.remainder().span;
-        let parsed = parse::statement(line, &mut self.diagnostics);
-        let statement = self.report(parsed);
+        let parsed = parse::statement(line, &mut self.reports);
+        let statement = self.reports.ok(parsed);
         let size = match statement {
-            Some(Statement::Position(address)) => return self.address = address,
-            Some(Statement::Instruction(instruction)) => instruction.size(),
-            Some(Statement::Words { count, .. }) => count.saturating_mul(4),
+            Some(Statement::Position(address)) => {
+                return (self.address, self.is_past_memory) = (address, false);
+            }
+            Some(Statement::Instruction(instruction)) => instruction.size().into(),
+            Some(Statement::Words { count, .. }) => 4 * u64::from(count),
             None => 2,
         };
         self.define_waiting();
-        let address = self.address;
-        self.address = address.saturating_add(size);
-        if self.address <= MEMORY_BYTES {
-            self.placed.push(Placed { address, size, span, statement });
-        } else {
-            let message = format!("this would end at {:#x}, which is past memory", self.address);
-            let fix = format!("memory ends at {:#x}: choose a lower `.pos`", MEMORY_BYTES - 1);
-            self.diagnostics.push(*mistake(message, span, fix));
+        let (address, end) = (self.address, u64::from(self.address) + size);
+        self.address = end.try_into().unwrap_or(u32::MAX);
+        if end <= MEMORY_BYTES.into() {
+            self.placed.push(Placed { address, size: size as u32, span, statement });
+        } else if !std::mem::replace(&mut self.is_past_memory, true) {
+            let mebibytes = MEMORY_BYTES >> 20;
+            let message =
+                format!("this would end at {end:#x}, past the limit of {mebibytes} MiB of memory");
+            let remedy = if address < MEMORY_BYTES && size > 6 {
+                "make fewer copies"
+            } else {
+                "choose a lower `.pos`"
+            };
+            let fix = format!("memory ends at {:#x}: {remedy}", MEMORY_BYTES - 1);
+            self.reports.add(mistake(message, span, fix));
         }
-    }
-
-    fn report<T>(&mut self, result: Parsed<T>) -> Option<T> {
-        result.map_err(|error| self.diagnostics.push(*error)).ok()
     }
 
     fn define_waiting(&mut self) {
         for name in std::mem::take(&mut self.waiting) {
             let defined = self.labels.define(name, self.address);
-            self.report(defined);
+            self.reports.ok(defined);
         }
     }
 
-    fn finish(mut self) -> Assembled {
+    fn finish(mut self, sources: &Sources) -> Assembled {
         let dangling = self.waiting.clone();
         self.define_waiting();
         let mut pieces = Vec::new();
         for placed in std::mem::take(&mut self.placed) {
             let piece = self.encode(placed);
-            pieces.extend(self.report(piece).flatten());
+            pieces.extend(self.reports.ok(piece).flatten());
         }
         let is_used =
             |name: &Word| self.labels.get(name.text).is_some_and(|it| !it.mentions.is_empty());
         for name in dangling.into_iter().filter(is_used) {
             let message =
                 format!("nothing follows the label `{}`, so it has no address", name.text);
-            self.diagnostics.push(*mistake(message, name.span, "put `.long 0` after it"));
+            self.reports.add(mistake(message, name.span, "put `.long 0` after it"));
         }
         for (lost, later) in self.replaced.iter().filter(|(lost, _)| is_used(lost)) {
             let message = format!(
                 "the course's assembler forgets `{}`, because `{}` labels the same place",
                 lost.text, later.text
             );
-            self.diagnostics.push(unportable(message, lost.span, "use one label for both"));
+            self.reports.add(unportable(message, lost.span, "use one label for both"));
         }
         let start = start(&pieces).map(Start::At);
         self.check_overlaps(&mut pieces);
         let labels = self.labels.finish();
         let assembly = Assembly { pieces, labels, start, ..Assembly::new(Target::Sm213) };
-        Assembled::new(assembly, self.diagnostics)
+        self.reports.finish(assembly, sources, &COMMENT_MARKS)
     }
 
     fn encode(&mut self, placed: Placed) -> Parsed<Option<Piece>> {
@@ -194,7 +205,9 @@ impl<'a> Assembler<'a> {
                 let error = Diagnostic::error(message, both[1])
                     .related(both[0], "this would be overwritten")
                     .help("move one of the blocks, with a `.pos` that leaves room for the other");
-                self.diagnostics.extend(is_new.then_some(error));
+                if is_new {
+                    self.reports.add(error);
+                }
             }
             furthest = furthest.filter(|other| other.end() > piece.end()).or(Some(piece));
         }

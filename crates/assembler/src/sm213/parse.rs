@@ -5,6 +5,7 @@ use fox_machines::micro::Reg;
 use fox_machines::sm213::{Binary, Instruction, REGISTER_NAMES, Test, Unary};
 use fox_source::{Diagnostic, nearest_name};
 
+use crate::reports::Reports;
 use crate::scanner::{Scanner, Value, Word};
 use crate::{Parsed, mistake, unportable};
 
@@ -64,10 +65,7 @@ struct Parser<'a> {
     fix: String,
 }
 
-pub fn statement<'a>(
-    mut line: Scanner<'a>,
-    warnings: &mut Vec<Diagnostic>,
-) -> Parsed<Statement<'a>> {
+pub fn statement<'a>(mut line: Scanner<'a>, warnings: &mut Reports) -> Parsed<Statement<'a>> {
     let (before, word) = (line, line.word('.'));
     let name = word.text.to_ascii_lowercase();
     let Some((_, forms)) = FORMS.iter().find(|(known, _)| *known == name) else {
@@ -78,7 +76,7 @@ pub fn statement<'a>(
     };
     if name != word.text {
         let message = "the course's assembler refuses a mnemonic in capitals";
-        warnings.push(unportable(message, word.span, format!("write `{name}`")));
+        warnings.add(unportable(message, word.span, format!("write `{name}`")));
     }
     let mut parser = Parser { line, fix: format!("write {forms}") };
     let statement = match name.as_str() {
@@ -86,7 +84,7 @@ pub fn statement<'a>(
             let (address, word) = parser.unsigned("an address")?;
             if !word.is_hexadecimal() {
                 let message = "the course's assembler refuses a decimal address";
-                warnings.push(unportable(message, word.span, format!("write `{address:#x}`")));
+                warnings.add(unportable(message, word.span, format!("write `{address:#x}`")));
             }
             Statement::Position(address)
         }

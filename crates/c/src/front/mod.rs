@@ -4,6 +4,7 @@ mod data;
 mod expression;
 mod function;
 mod limits;
+mod pasted;
 mod place;
 mod preprocess;
 mod rehearsal;

@@ -13,6 +13,7 @@ use rucc_session::{Control, FileSystem, OptLevel, Pic, Protector, SearchPath};
 use rucc_target::{CodeModel, Isa, TargetInfo, wasm};
 
 use super::limits::{DEEPEST_INCLUDE, MOST_INCLUDED_BYTES, MOST_INCLUDES};
+use super::pasted::{WRITING, pasted_characters};
 use super::rehearsal::{Refusal, Rehearsal};
 use super::{STANDARD, ia32};
 use crate::tree::Program;
@@ -92,10 +93,16 @@ impl Preprocessed {
             map,
             main,
         };
-        let findings = match done.excess_of_headers(&findings, &files) {
+        let mut findings = match done.excess_of_headers(&findings, &files) {
             Some(error) => vec![error],
-            None => findings.iter().filter_map(|each| done.explain(each)).collect(),
+            None => findings
+                .iter()
+                .filter_map(|each| Some(done.explain(each)?.or_pasted(&program.sources, &WRITING)))
+                .collect(),
         };
+        if !findings.iter().any(Diagnostic::is_error) {
+            findings.extend(pasted_characters(&done, names, &program.sources));
+        }
         let is_sound = !findings.iter().any(Diagnostic::is_error);
         program.diagnostics.extend(findings);
         is_sound.then_some(done)

@@ -119,7 +119,7 @@ enum Unary {
 }
 
 /// The program as text for an assembler.
-pub fn listing<'a>(
+pub(crate) fn listing<'a>(
     program: &'a Program,
     sources: &'a Sources,
     syntax: Syntax,

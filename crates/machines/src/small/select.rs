@@ -177,10 +177,10 @@ impl Selector<'_> {
         let (mask, in_memory) = (u32::MAX >> unused, !matches!(from, Place::Register(_)));
         if in_memory && self.architecture.word > 1 {
             self.call_helper(Helper::Load(width), &[Input::Address(from)], &[to]);
-            return if signed {
-            } else {
-                self.mask(to, mask)
-            };
+            if !signed {
+                self.mask(to, mask);
+            }
+            return;
         }
         if from != Place::Register(job) {
             self.load(to, Input::Value(from));

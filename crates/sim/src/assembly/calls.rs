@@ -1,5 +1,7 @@
 //! Which jumps are calls and returns, and whether each return leaves things as the convention says.
 
+use std::cmp::Ordering;
+
 use fox_machines::micro::Reg;
 
 use super::effect::Transfer;
@@ -41,25 +43,26 @@ pub struct Call {
 
 impl Watcher {
     pub fn call(&self, depth: u32) -> Option<Call> {
-        (depth <= self.depth).then(|| {
-            if depth == self.depth { self.running } else { self.waiting.get(depth as usize) }
-        })
+        match depth.cmp(&self.depth) {
+            Ordering::Less => self.waiting.get(depth as usize).copied(),
+            Ordering::Equal => Some(self.running),
+            Ordering::Greater => None,
+        }
     }
 
     /// The instruction has gone to `target`, and not to the one after it unless it always jumps.
-    #[inline]
-    pub fn jump(&mut self, step: &Step, target: u32) {
+    pub fn jump(&mut self, step: &Step, registers: &Registers, target: u32) {
         let fresh = self.fresh_link.take();
         let instruction = step.instruction;
         match instruction.effect.transfer {
-            Transfer::Call(link) => self.enter(step, target, instruction.next, link),
-            Transfer::Return(popped) => self.return_to(step, target, popped),
+            Transfer::Call(link) => self.enter(step, registers, target, instruction.next, link),
+            Transfer::Return(popped) => self.return_to(step, registers, target, popped),
             Transfer::Aside => {}
-            _ => match self.made_link(step, fresh) {
-                Some((back, link)) => self.enter(step, target, back, link),
+            _ => match self.made_link(step, registers, fresh) {
+                Some((back, link)) => self.enter(step, registers, target, back, link),
                 None if self.depth == 0 || self.untracked > 0 => {}
                 None if target == self.running.back && self.is_way_back(step, target) => {
-                    self.leave(step, 0)
+                    self.leave(step, registers, 0)
                 }
                 None if instruction.effect.target.is_none() && self.unwind_to(target) => {
                     self.resume()
@@ -83,7 +86,12 @@ impl Watcher {
 
     /// The return address that earlier instructions have made for this jump, and where it is.
     #[inline]
-    fn made_link(&self, step: &Step, fresh: Option<Reg>) -> Option<(u32, Option<Reg>)> {
+    fn made_link(
+        &self,
+        step: &Step,
+        registers: &Registers,
+        fresh: Option<Reg>,
+    ) -> Option<(u32, Option<Reg>)> {
         let (rules, next) = (&step.listing.rules, step.instruction.next);
         let Some(link) = rules.link else {
             let pushed = step
@@ -97,16 +105,18 @@ impl Watcher {
         };
         let is_jump = step.instruction.effect.transfer == Transfer::Jump;
         match fresh {
-            Some(register) if step.registers[register] == next => Some((next, fresh)),
+            Some(register) if registers[register] == next => Some((next, fresh)),
             Some(register)
                 if register == link
                     && is_jump
-                    && step.listing.is_link_from(self.writers[link.0 as usize]) =>
+                    && step.listing.instructions[self.writers[link.0 as usize] as usize]
+                        .makes_link =>
             {
-                Some((step.registers[link], fresh))
+                Some((registers[link], fresh))
             }
-            _ => (step.instruction.is_call && step.registers[link] == next)
-                .then_some((next, rules.link)),
+            _ => {
+                (step.instruction.is_call && registers[link] == next).then_some((next, rules.link))
+            }
         }
     }
 
@@ -120,9 +130,16 @@ impl Watcher {
             || is_elsewhere && self.stack.low == self.running.base
     }
 
-    fn enter(&mut self, step: &Step, entry: u32, back: u32, link: Option<Reg>) {
+    fn enter(
+        &mut self,
+        step: &Step,
+        registers: &Registers,
+        entry: u32,
+        back: u32,
+        link: Option<Reg>,
+    ) {
         let rules = &step.listing.rules;
-        let saved_at = link.is_none().then_some(step.registers[rules.stack]);
+        let saved_at = link.is_none().then_some(registers[rules.stack]);
         // A call whose return address has been popped will never return.
         while self.depth > 0
             && saved_at
@@ -141,7 +158,7 @@ impl Watcher {
             saved_at,
             ..Call::default()
         };
-        self.begin(step.listing, call, step.registers);
+        self.begin(step.listing, call, registers);
     }
 
     /// The registers and the stack are as the callee finds them.
@@ -177,13 +194,13 @@ impl Watcher {
         }
     }
 
-    pub fn return_to(&mut self, step: &Step, target: u32, popped: u32) {
+    pub fn return_to(&mut self, step: &Step, registers: &Registers, target: u32, popped: u32) {
         let Step { listing, position, .. } = *step;
         if self.untracked > 0 {
             self.untracked -= 1;
         } else if self.depth > 0 && target == self.running.back {
             self.check_landing(step);
-            self.leave(step, popped);
+            self.leave(step, registers, popped);
         } else if self.is_computed_jump(step, target) {
         } else if self.depth == 0 {
             // A link register that something has set may hold any address to go to.
@@ -231,13 +248,13 @@ impl Watcher {
 
     /// Drops the calls inside the one that would return to `target`, if there is one.
     fn unwind_to(&mut self, target: u32) -> bool {
-        let mut outer = (1..self.depth).rev().take(MOST_SKIPPED as usize);
-        let found = outer.find(|&depth| self.waiting.get(depth as usize).back == target);
-        found
-            .inspect(|&depth| {
-                (self.depth, self.running) = (depth, self.waiting.get(depth as usize))
-            })
-            .is_some()
+        let outer = (1..self.depth).rev().take(MOST_SKIPPED as usize);
+        let mut calls = outer.filter_map(|depth| Some((depth, self.waiting.get(depth as usize)?)));
+        let Some((depth, &call)) = calls.find(|(_, call)| call.back == target) else {
+            return false;
+        };
+        (self.depth, self.running) = (depth, call);
+        true
     }
 
     /// `gpc` with the wrong amount makes a return address that is not after the call.
@@ -253,8 +270,8 @@ impl Watcher {
         }
     }
 
-    fn leave(&mut self, step: &Step, popped: u32) {
-        let (Step { listing, position, registers, .. }, call) = (*step, self.running);
+    fn leave(&mut self, step: &Step, registers: &Registers, popped: u32) {
+        let (Step { listing, position, .. }, call) = (*step, self.running);
         let rules = &listing.rules;
         let excess = registers[rules.stack]
             .wrapping_add(rules.gap)
@@ -294,7 +311,7 @@ impl Watcher {
 
     fn resume(&mut self) {
         (self.depth, self.is_entering) = (self.depth - 1, false);
-        self.running = self.waiting.get(self.depth as usize);
+        self.running = *self.waiting.get(self.depth as usize).expect("a call has a caller");
     }
 
     /// A real C library may change whatever the convention lets it, though the simulator's does not.

@@ -3,7 +3,7 @@
 use fox_machines::micro::{Address, Binary, FloatOp, MicroOp, Reg};
 use fox_machines::rare::Rare;
 
-use super::rules::{Mask, Rules, bit};
+use super::rules::{Mask, Rules, bit, mask};
 use crate::cpu::Registers;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,6 +20,8 @@ pub struct Effect {
     pub transfer: Transfer,
     /// Where it jumps, if it says so itself.
     pub target: Option<u32>,
+    /// Whether it leaves memory, the stack pointer and the frame pointer alone.
+    pub is_plain: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,6 +67,8 @@ impl Effect {
             access.register = access.register.filter(is_real);
         }
         effect.constant = effect.constant.filter(|(register, _)| is_real(register));
+        let pointers = bit(rules.stack) | mask(rules.frame);
+        effect.is_plain = effect.load.or(effect.store).is_none() && effect.writes & pointers == 0;
         effect
     }
 

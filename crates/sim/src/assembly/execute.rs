@@ -1,8 +1,7 @@
-//! Fetches and runs one instruction at a time, and shows each to the watcher.
+//! Runs the listed instructions a stretch at a time, and any others one by one.
 
 use std::io::{self, Write};
 
-use fox_frames::routine::Part;
 use fox_machines::EXTERNALS_START;
 use fox_machines::assembly::{Start, Target};
 use fox_machines::micro::Reg;
@@ -10,49 +9,32 @@ use fox_machines::micro::Reg;
 use super::effect::{Effect, Transfer};
 use super::faults::Fault;
 use super::findings::Finding;
+use super::follower::{Follower, those_that_hold};
 use super::listing::{Instruction, decode};
 use super::rules::bit;
 use super::watcher::Step;
 use crate::c::Stopped;
-use crate::cpu::{Code, Stop, WORD_BYTES};
-use crate::state::{Core, State};
+use crate::cpu::{Code, Processor, Ram, Stop, WORD_BYTES};
+use crate::state::State;
 use crate::{Event, EventSet};
 
 /// Of any machine.
 const LONGEST_INSTRUCTION: u32 = 15;
+/// To see these, the run must stop after each instruction.
+const STEPWISE: EventSet = EventSet::of(&[Event::Push, Event::Pop]);
 
-/// What an instruction is about to reach.
-#[derive(Clone, Copy)]
-pub(super) struct Reach {
-    pub loaded: u32,
-    pub stored: u32,
-    pub stack: u32,
-}
-
-fn those_that_hold(events: impl IntoIterator<Item = (Event, bool)>) -> EventSet {
-    let held = events.into_iter().filter(|&(_, holds)| holds);
-    EventSet(held.fold(0, |bits, (event, _)| bits | EventSet::of(&[event]).0))
-}
+/// The last instruction of a stretch: its position, and whether it allocated a block.
+type Last = (u32, bool);
 
 impl State<'_> {
     /// The events that come before the next instruction.
     #[inline]
     pub(crate) fn events_ahead(&self) -> EventSet {
-        let (progress, listing) = (self.progress(), self.listing());
-        let Some(instruction) = listing.instruction_at(progress.counter) else {
-            return EventSet::of(&[Event::Instruction]);
-        };
-        if instruction.is_hidden {
-            return EventSet::default();
+        let progress = self.progress();
+        match self.listing().instruction_at(progress.counter) {
+            Some(instruction) => progress.watcher.events_before(instruction),
+            None => EventSet::of(&[Event::Instruction]),
         }
-        let watcher = &progress.watcher;
-        let raised = [
-            (Event::Instruction, true),
-            (Event::Line, true),
-            (Event::Call, watcher.is_entering && instruction.part != Some(Part::CalleePrologue)),
-            (Event::Return, watcher.depth > 0 && instruction.starts_epilogue),
-        ];
-        those_that_hold(raised)
     }
 
     /// Runs up to step `until`, or to the first that raises a watched event or comes before one.
@@ -63,17 +45,15 @@ impl State<'_> {
         watched: EventSet,
         out: &mut dyn Write,
     ) -> io::Result<(EventSet, u32)> {
-        let is_over =
-            |state: &State| state.core.processor.step >= until || state.core.ending.is_some();
         let (mut raised, mut position) = (0, self.core.processor.instruction);
-        while watched.0 == 0 && !is_over(self) {
-            self.step_assembly(out)?;
-        }
-        while !is_over(self) {
+        while self.core.processor.step < until && self.core.ending.is_none() {
+            let steps =
+                if watched.0 & STEPWISE.0 == 0 { until - self.core.processor.step } else { 1 };
             let words = self.stack_depth();
-            position = self.core.processor.instruction;
-            let (has_allocated, now) = (self.step_assembly(out)?, self.stack_depth());
+            let (last, has_allocated) = self.run_stretch(steps, watched, out)?;
+            position = last;
             if !self.listing().instructions[position as usize].is_hidden {
+                let now = self.stack_depth();
                 let events = [
                     (Event::Push, now > words),
                     (Event::Pop, now < words),
@@ -101,35 +81,70 @@ impl State<'_> {
         self.progress().watcher.depth
     }
 
-    /// Says whether the instruction allocated a block.
-    #[inline]
-    fn step_assembly(&mut self, out: &mut dyn Write) -> io::Result<bool> {
-        let (listing, progress) = (self.listing(), self.progress());
-        let instruction =
-            listing.position(progress.counter).map(|at| (at, &listing.instructions[at as usize]));
-        match instruction
-            .filter(|(_, it)| it.is_valid && (!progress.is_patched || self.is_intact(it)))
-        {
-            Some((position, instruction)) => {
-                self.run_instruction(instruction, &self.executable.code, position, out)
+    /// The parts that an instruction changes, apart.
+    fn machine(&mut self) -> (&mut Processor, &mut Ram, &mut super::Progress) {
+        let progress = self.core.assembly.as_mut().expect("the program is assembly");
+        (&mut self.core.processor, &mut self.ram, progress)
+    }
+
+    /// Runs up to `steps` instructions, as far as the executor and the watcher can go by themselves.
+    fn run_stretch(
+        &mut self,
+        steps: u64,
+        watched: EventSet,
+        out: &mut dyn Write,
+    ) -> io::Result<Last> {
+        let (listing, code, progress) = (self.listing(), &self.executable.code, self.progress());
+        let listed = listing.instruction_at(progress.counter);
+        if !listed.is_some_and(|it| it.is_valid && (!progress.is_patched || self.is_intact(it))) {
+            let position = self.core.processor.instruction;
+            return Ok((position, self.run_stray(out)?));
+        }
+        let (processor, ram, progress) = self.machine();
+        let mut follower = Follower::new(listing, progress, watched);
+        let stop = processor.run(code, ram, steps, 0, &mut follower);
+        let (position, begun) = (processor.instruction, follower.begun);
+        let reached = &listing.instructions[position as usize];
+        match begun {
+            None => progress.counter = reached.address,
+            Some(Err(fault)) => {
+                progress.counter = reached.next;
+                self.fail_assembly(fault);
             }
-            None => match self.fetch() {
-                Some((instruction, code)) => self.run_instruction(&instruction, &code, 0, out),
-                None => Ok(false),
-            },
+            Some(Ok(step)) => {
+                return Ok((step.position, self.finish(&step, stop, reached.address, out)?));
+            }
+        }
+        Ok((position, false))
+    }
+
+    /// Runs what lies at the counter, which no line of the program put there.
+    #[cold]
+    fn run_stray(&mut self, out: &mut dyn Write) -> io::Result<bool> {
+        let Some((instruction, code)) = self.fetch() else { return Ok(false) };
+        let (listing, (processor, ram, progress)) = (self.listing(), self.machine());
+        match progress.begin(listing, &instruction, processor.instruction, &processor.registers) {
+            Ok(step) => {
+                processor.instruction = 0;
+                let stop = processor.run(&code, ram, 1, 0, &mut ());
+                self.finish(&step, stop, instruction.address, out)
+            }
+            Err(fault) => {
+                progress.counter = instruction.next;
+                self.fail_assembly(fault);
+                Ok(false)
+            }
         }
     }
 
     fn is_intact(&self, instruction: &Instruction) -> bool {
-        let (listing, address) = (self.listing(), instruction.address);
+        let listing = self.listing();
         listing
             .assembly
-            .piece_at(address)
-            .is_some_and(|it| it.bytes == listing.bytes(&self.ram, address, it.bytes.len() as u32))
+            .piece_at(instruction.address)
+            .is_some_and(|it| listing.is_intact(&self.ram, it))
     }
 
-    /// Decodes what lies at the counter, which no line of the program put there.
-    #[cold]
     fn fetch(&mut self) -> Option<(Instruction, Code)> {
         let (listing, address, mut operations) =
             (self.listing(), self.progress().counter, Vec::new());
@@ -168,75 +183,42 @@ impl State<'_> {
             function: last.function,
             ..Instruction::default()
         };
-        Some((instruction, Code::isolated([(&operations[..], next)])))
+        Some((instruction, Code::scattered(address..next, [(address..next, &operations[..])])))
     }
 
-    /// It is `code`'s at the position `own`.
-    #[inline(always)]
-    fn run_instruction(
+    /// Ends the step in which the executor stopped. If it has `Arrived`, that is at `arrival`.
+    /// Says whether the instruction allocated a block.
+    fn finish(
         &mut self,
-        instruction: &Instruction,
-        code: &Code,
-        own: u32,
+        step: &Step,
+        stop: Stop,
+        arrival: u32,
         out: &mut dyn Write,
     ) -> io::Result<bool> {
-        let (listing, effect) = (self.listing(), &instruction.effect);
-        let Core { processor, assembly: Some(progress), .. } = &mut self.core else {
-            return Ok(false);
-        };
-        let (position, step, registers) =
-            (processor.instruction, processor.step, &processor.registers);
-        let reach = Reach {
-            loaded: effect.load.as_ref().map_or(0, |it| it.at(registers)),
-            stored: effect.store.as_ref().map_or(0, |it| it.at(registers)),
-            stack: registers[listing.rules.stack],
-        };
-        progress.watcher.check_reads(listing, effect.reads, position);
-        progress.watcher.is_entering &= instruction.part == Some(Part::CalleePrologue);
-        progress.counter = instruction.next;
-        if let Some(fault) = listing.refusal(effect, reach) {
-            self.fail_assembly(fault);
-            return Ok(false);
-        }
-        processor.instruction = own;
-        let stop = processor.run(code, &mut self.ram, 1, 0, &mut ());
-        (processor.instruction, processor.step) = (position, step);
+        let (processor, _, progress) = self.machine();
+        (processor.instruction, progress.counter) = (step.position, step.instruction.next);
+        // Every way on from here counts the step for itself.
+        processor.step -= u64::from(stop == Stop::Arrived);
         let target = match stop {
+            Stop::Arrived => arrival,
             Stop::Left(target) => target,
-            _ => return self.stopped(stop, instruction, reach, out).map(|()| false),
+            _ => return self.stopped(stop, step, out).map(|()| false),
         };
-        let Reach { loaded, stored, stack } = reach;
-        let seen = Step {
-            listing,
-            instruction,
-            position,
-            loaded,
-            stored,
-            stack,
-            registers: &processor.registers,
-        };
-        progress.is_patched |=
-            effect.store.is_some() && stored < listing.code.end && listing.is_code_near(stored);
-        progress.watcher.follow(&seen);
-        let arrival = listing.position(target);
-        if arrival.is_none() && listing.is_external(target) {
-            return self.enter_library(instruction, reach, target, out);
+        progress.watcher.follow(step, &processor.registers);
+        if let Some(external) = step.listing.external_at(target) {
+            return self.enter_library(step, external, out);
         }
-        if target != instruction.next
-            || !matches!(effect.transfer, Transfer::None | Transfer::Branch)
-        {
-            progress.watcher.jump(&seen, target);
-        }
-        self.arrive_at(instruction, target, arrival);
+        progress.watcher.go_to(step, &processor.registers, target);
+        self.arrive_at(step.instruction, target);
         Ok(false)
     }
 
     /// Counts the step that has led to `target`.
     #[inline]
-    pub(super) fn arrive_at(&mut self, from: &Instruction, target: u32, arrival: Option<u32>) {
+    pub(super) fn arrive_at(&mut self, from: &Instruction, target: u32) {
         self.progress_mut().counter = target;
         self.core.processor.step += 1;
-        match arrival {
+        match self.listing().position(target) {
             Some(position) => self.core.processor.instruction = position,
             None => self.leave_listing(from, target),
         }
@@ -264,14 +246,8 @@ impl State<'_> {
     }
 
     #[cold]
-    fn stopped(
-        &mut self,
-        stop: Stop,
-        instruction: &Instruction,
-        reach: Reach,
-        out: &mut dyn Write,
-    ) -> io::Result<()> {
-        let listing = self.listing();
+    fn stopped(&mut self, stop: Stop, step: &Step, out: &mut dyn Write) -> io::Result<()> {
+        let Step { listing, instruction, .. } = *step;
         match stop {
             Stop::Halted => {
                 // The course's simulators of LC-2200 leave the counter on the `halt`.
@@ -282,20 +258,20 @@ impl State<'_> {
                 self.core.processor.step += 1;
                 self.end_assembly(0);
             }
-            Stop::SystemCall(number) => return self.system_call(number, instruction, out),
+            Stop::SystemCall(number) => return self.system_call(number, step, out),
             // The instruction runs again, now that there is room.
             Stop::StackEnd(address) | Stop::InvalidAddress(address)
                 if listing.rules.link.is_none() && self.reach_stack(address) =>
             {
                 self.progress_mut().counter = instruction.address;
-                self.core.processor.registers[listing.rules.stack] = reach.stack;
+                self.core.processor.registers[listing.rules.stack] = step.stack;
             }
             Stop::StackEnd(address) | Stop::InvalidAddress(address) => {
                 let effect = &instruction.effect;
                 let stores = effect.load.is_none()
-                    || effect.store.is_some() && listing.in_ram(reach.loaded) != address;
+                    || effect.store.is_some() && listing.in_ram(step.loaded) != address;
                 let (access, address) =
-                    if stores { (effect.store, reach.stored) } else { (effect.load, reach.loaded) };
+                    if stores { (effect.store, step.stored) } else { (effect.load, step.loaded) };
                 self.fail_assembly(Fault::Access {
                     address,
                     stores,
@@ -308,17 +284,14 @@ impl State<'_> {
     }
 
     /// A function of the library shows no frame, so its call and its return are one step.
-    #[cold]
     fn enter_library(
         &mut self,
-        instruction: &Instruction,
-        reach: Reach,
-        address: u32,
+        step: &Step,
+        external: usize,
         out: &mut dyn Write,
     ) -> io::Result<bool> {
-        let (listing, position) = (self.listing(), self.core.processor.instruction);
-        let (rules, external) =
-            (&listing.rules, ((address - EXTERNALS_START) / WORD_BYTES) as usize);
+        let Step { listing, instruction, position, .. } = *step;
+        let rules = &listing.rules;
         let stack = self.core.processor.registers[rules.stack];
         let (back, allocated) = (self.word(stack), self.statistics().allocated_words);
         self.core.processor.registers[rules.stack] = stack.wrapping_add(WORD_BYTES);
@@ -328,48 +301,22 @@ impl State<'_> {
             Ok(is_pair) => bit(rules.result) | if is_pair { rules.second_result } else { 0 },
             Err(Stopped) => return Ok(false),
         };
-        self.follow_written(instruction, reach);
-        let Core { processor, assembly: Some(progress), .. } = &mut self.core else {
-            return Ok(false);
-        };
+        self.follow_written(step);
+        let (processor, _, progress) = self.machine();
         progress.watcher.library_returned(listing, position, results);
         if instruction.effect.transfer != Transfer::Call(None) && back != instruction.next {
-            let seen = Step {
-                listing,
-                instruction,
-                position,
-                loaded: 0,
-                stored: 0,
-                stack,
-                registers: &processor.registers,
-            };
-            progress.watcher.return_to(&seen, back, 0);
+            progress.watcher.return_to(&Step { stack, ..*step }, &processor.registers, back, 0);
         }
-        self.arrive_at(instruction, back, listing.position(back));
+        self.arrive_at(instruction, back);
         Ok(self.statistics().allocated_words > allocated)
     }
 
     /// Shows the watcher what the host has stored, on the program's behalf.
-    pub(super) fn follow_written(
-        &mut self,
-        instruction: &Instruction,
-        Reach { loaded, stored, stack }: Reach,
-    ) {
-        let listing = self.listing();
-        let Core { processor, assembly: Some(progress), .. } = &mut self.core else { return };
-        let seen = Step {
-            listing,
-            instruction,
-            position: processor.instruction,
-            loaded,
-            stored,
-            stack,
-            registers: &processor.registers,
-        };
-        for (address, size) in std::mem::take(&mut progress.written) {
-            progress.is_patched |=
-                address < listing.code.end && address.saturating_add(size) > listing.code.start;
-            progress.watcher.overwrite(&seen, address, size);
+    pub(super) fn follow_written(&mut self, step: &Step) {
+        let (code, progress) = (&step.listing.code, self.progress_mut());
+        for (address, size) in progress.written.drain(..) {
+            progress.is_patched |= address < code.end && address.saturating_add(size) > code.start;
+            progress.watcher.overwrite(step, address, size);
         }
     }
 
@@ -380,32 +327,11 @@ impl State<'_> {
 }
 
 impl super::Listing {
-    /// What the executor's memory would allow, and the machine does not.
-    #[inline]
-    fn refusal(&self, effect: &Effect, Reach { loaded, stored, .. }: Reach) -> Option<Fault> {
-        if effect.store.is_some() && self.assembly.read_only.contains(&stored) {
-            return Some(Fault::ReadOnly(stored));
-        }
-        // Counted in bytes, so large an address would wrap round.
-        (self.rules.word == 1 && (loaded | stored) >> 30 != 0).then(|| {
-            let base = effect.store.or(effect.load).map_or(Reg::ZERO, |it| it.address.base);
-            Fault::Access { address: loaded | stored, stores: effect.store.is_some(), base }
-        })
-    }
-
-    fn is_external(&self, address: u32) -> bool {
+    /// The position of the library's name that has this address.
+    fn external_at(&self, address: u32) -> Option<usize> {
         let offset = address.wrapping_sub(EXTERNALS_START);
-        offset.is_multiple_of(WORD_BYTES)
-            && ((offset / WORD_BYTES) as usize) < self.assembly.externals.len()
-    }
-
-    /// Whether a word that is stored here may change an instruction, which takes at most 6 bytes.
-    fn is_code_near(&self, address: u32) -> bool {
-        let addresses = if self.rules.word == 1 {
-            address..address + 1
-        } else {
-            address.saturating_sub(4)..address + 4
-        };
-        addresses.into_iter().any(|at| self.instruction_at(at).is_some_and(|it| it.next > address))
+        let position = (offset / WORD_BYTES) as usize;
+        (offset.is_multiple_of(WORD_BYTES) && position < self.assembly.externals.len())
+            .then_some(position)
     }
 }

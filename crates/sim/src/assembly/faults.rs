@@ -10,6 +10,7 @@ use crate::state::State;
 
 const CALLS_NAMED: u32 = 6;
 
+#[derive(Clone, Copy)]
 pub enum Fault {
     /// The address counts from the register `base`.
     Access {
@@ -22,6 +23,7 @@ pub enum Fault {
     Instruction(u32),
     Division,
     SystemCall(u32),
+    NoRoom,
 }
 
 impl State<'_> {
@@ -46,22 +48,51 @@ impl State<'_> {
         let listing = self.listing();
         let error = |kind, message| self.assembly_error(message).kind(kind);
         let last = "this is the last of the program's own instructions that ran";
+        let invalid = |message| error("invalid-address", message);
         match *fault {
-            Fault::Access { address, stores, base } => self.word_access(address, if stores { "stores to" } else { "loads from" }, base),
-            Fault::ReadOnly(address) => error("invalid-address", format!("this stores to {}, which is read-only", listing.place(address)))
-                .help("put what changes in the section `.data`"),
-            Fault::Fetch(address) if listing.assembly.target == Target::Sm213 && address % 2 == 1 => {
-                error("invalid-address", format!("the next instruction would be at {address:#x}, which is odd")).label(last)
+            Fault::Access { address, stores, base } => {
+                self.word_access(address, if stores { "stores to" } else { "loads from" }, base)
             }
-            Fault::Fetch(address) => error("invalid-address", format!("the program has come to {}, where there is no code to run", listing.place(address))).label(last),
+            Fault::ReadOnly(address) => {
+                invalid(format!("this stores to {}, which is read-only", listing.place(address)))
+                    .help("put what changes in the section `.data`")
+            }
+            Fault::Fetch(address)
+                if listing.assembly.target == Target::Sm213 && address % 2 == 1 =>
+            {
+                invalid(format!("the next instruction would be at {address:#x}, which is odd"))
+                    .label(last)
+            }
+            Fault::Fetch(address) => {
+                let place = listing.place(address);
+                invalid(format!("the program has come to {place}, where there is no code to run"))
+                    .label(last)
+            }
             Fault::Instruction(address) => {
-                let error = error("invalid-instruction", format!("what lies at {} is not an instruction", listing.place(address)));
+                let message =
+                    format!("what lies at {} is not an instruction", listing.place(address));
+                let error = error("invalid-instruction", message);
                 if listing.position(address).is_some() { error } else { error.label(last) }
             }
-            Fault::Division => error("division-by-zero", "this divides by zero, or its quotient does not fit".into())
-                .help("the dividend is edx:eax: before `idiv` use `cdq` (`cltd`), and before `div` clear edx"),
-            Fault::SystemCall(number) => error("invalid-instruction", format!("fox has no system call {}", number as i32))
-                .help("eax chooses it: 1 is exit, 3 is read and 4 is write"),
+            Fault::Division => {
+                let message = "this divides by zero, or its quotient does not fit";
+                error("division-by-zero", message.into()).help(
+                    "the dividend is edx:eax: before `idiv` use `cdq` (`cltd`), \
+                     and before `div` clear edx",
+                )
+            }
+            Fault::NoRoom => {
+                let [own, most] =
+                    [listing.end.into(), self.settings.memory_bytes].map(|it| it >> 20);
+                let message =
+                    format!("the program's {own} MiB do not fit in the limit of {most} MiB");
+                self.assembly_error(message)
+                    .help("each byte counts three times: reserve less, or raise `--max-memory`")
+            }
+            Fault::SystemCall(number) => {
+                error("invalid-instruction", format!("fox has no system call {}", number as i32))
+                    .help("eax chooses it: 1 is exit, 3 is read and 4 is write")
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! The words of `warning[convention]`.
 
+use fox_machines::assembly::Piece;
 use fox_machines::micro::Reg;
 use fox_source::{Diagnostic, counted};
 
@@ -79,80 +80,139 @@ struct Words<'a> {
 
 impl Words<'_> {
     fn of(&self, finding: Finding) -> Diagnostic {
-        let Words { listing, watcher, .. } = *self;
-        let (rules, function) = (&listing.rules, self.function());
-        let stack = rules.name(rules.stack);
         match finding {
-            Finding::Unbalanced { excess } => {
-                let (way, does) = if excess < 0 { ("lower", "pops less") } else { ("higher", "pops more") };
-                let amount = self.amount(excess.unsigned_abs());
-                let warning = self.warning(format!("`{function}` returns with {stack} {amount} {way} than it was at the call"));
-                self.with_call(warning.label(format!("by here it {does} than it pushed")))
-                    .help(format!("on every path, raise {stack} by as much as it was lowered"))
-            }
-            Finding::NotRestored { register, now } => {
-                let (name, before) = (rules.name(register), watcher.running.registers[register.0 as usize]);
-                self.warning(format!("`{function}` returns without restoring {name}"))
-                    .label(format!("it was {} at the call, and is {} now", listing.show(before), listing.show(now)))
-                    .related(listing.span(watcher.writers[register.0 as usize]), format!("{name} was last changed here"))
-                    .help(format!("under `{}`, {name} is the callee's to save: push it in the prologue, and pop it in the epilogue", rules.name))
-            }
+            Finding::Unbalanced { excess } => self.unbalanced(excess),
+            Finding::NotRestored { register, now } => self.not_restored(register, now),
             Finding::Spoiled(spoil) => self.spoiled(spoil),
             Finding::WrongPlace { target, low } => self.wrong_place(target, low),
-            Finding::WrongLink { site } => {
-                let (call, back) = (&listing.instructions[site as usize], watcher.running.back);
-                let amount = call.next.wrapping_sub(listing.instructions[self.position as usize].next);
-                self.warning(format!("`{function}` returns to {}, which is not just after its call", listing.place(back)))
-                    .label("this makes the return address")
-                    .related(listing.span(site), format!("the call ends at {:#x}", call.next))
-                    .help(format!("write `${amount}`, the bytes from here to the end of the jump"))
-            }
-            Finding::NoCaller if rules.link.is_some() => self.warning("this returns, but nothing has called it").help("the run starts at the first instruction: to try a function by itself, use `--call 'name(1, 2)'`"),
-Finding::NoCaller => self
-                .warning("this returns, but nothing has called it")
-                .help("a program that starts at `_start` must end by calling `exit`, or with system call 1"),
+            Finding::WrongLink { site } => self.wrong_link(site),
+            Finding::NoCaller => self.no_caller(),
             Finding::Overwritten { address, depth, saver } => {
-                let call = watcher.call(depth).unwrap_or_default();
-                let warning = self.warning(format!("this overwrites the return address of `{}`", listing.name_of(call.entry)));
-                let warning = warning.label(format!("it stores to {address:#x}"));
-                let warning = match call.link.is_some() || call.site.is_some() {
-                    true => warning.related(listing.span(saver), "the return address was put there by this"),
-                    false => warning,
-                };
-                warning.help("check the offset, the index or the length against the room that was made")
+                self.overwritten(address, depth, saver)
             }
-            Finding::Popped { address, popper, writer } => self
-                .warning("this reads a slot of the stack that has been popped")
-                .label(format!("{address:#x} is {} below the stack's last word", self.amount(watcher.stack.low.wrapping_sub(address))))
-                .related(listing.span(writer), "it was stored here")
-                .related(listing.span(popper), "and given up here")
-                .help(format!("the next push may overwrite it: read it before raising {stack}")),
-            Finding::Collision { address } => {
-                let piece = listing.assembly.piece_at(address);
-                let what = if piece.is_some_and(|it| it.is_instruction()) { "the code" } else { "the data" };
-                let name = listing.owner_name(address).map_or(String::new(), |name| format!(" of `{name}`"));
-                let depth = counted(watcher.stack.words(watcher.stack.low), "word");
-                let warning = self.warning(format!("the stack has grown into {what}{name}")).label(format!("this stores to {address:#x}"));
-                piece.into_iter().fold(warning, |warning, piece| warning.related(piece.span, "and overwrites this"))
-                    .note(format!("the stack starts at {:#x}, and is now {depth} deep in {}", watcher.stack.top.unwrap_or(0), counted(watcher.depth as usize, "call")))
-                    .help(format!("check where {stack} starts, give the stack more room, or look for a recursion that does not end"))
-            }
-            Finding::RanOff { address } => {
-                let piece = listing.assembly.piece_at(address);
-                let warning = self.warning("the program runs off its end").label(match piece {
-                    Some(_) => "what follows this is data",
-                    None => "no instruction follows this",
-                });
-                let ending = if rules.link.is_some() { "`halt`" } else { "a call of `exit`" };
-                piece.into_iter().fold(warning, |warning, piece| warning.related(piece.span, "this is taken for code"))
-                    .help(format!("end the program with {ending}, and a function with its return"))
-            }
-            Finding::PastArguments { address } => self
-                .warning(format!("`{function}` reads the stack where `--call` put no argument"))
-                .label(format!("{address:#x} is above all that the call pushed"))
-                .note(self.passing())
-                .help("give it all its arguments, check the offset, or choose another `--convention`"),
+            Finding::Popped { address, popper, writer } => self.popped(address, popper, writer),
+            Finding::Collision { address } => self.collision(address),
+            Finding::RanOff { address } => self.ran_off(address),
+            Finding::PastArguments { address } => self.past_arguments(address),
         }
+    }
+
+    fn unbalanced(&self, excess: i32) -> Diagnostic {
+        let (function, stack, amount) =
+            (self.function(), self.stack(), self.amount(excess.unsigned_abs()));
+        let (way, does) = if excess < 0 { ("lower", "pops less") } else { ("higher", "pops more") };
+        let message =
+            format!("`{function}` returns with {stack} {amount} {way} than it was at the call");
+        self.with_call(self.warning(message).label(format!("by here it {does} than it pushed")))
+            .help(format!("on every path, raise {stack} by as much as it was lowered"))
+    }
+
+    fn not_restored(&self, register: Reg, now: u32) -> Diagnostic {
+        let Words { listing, watcher, .. } = *self;
+        let (name, number) = (listing.rules.name(register), register.0 as usize);
+        let [before, now] = [watcher.running.registers[number], now].map(|word| listing.show(word));
+        let convention = &listing.rules.name;
+        self.warning(format!("`{}` returns without restoring {name}", self.function()))
+            .label(format!("it was {before} at the call, and is {now} now"))
+            .related(listing.span(watcher.writers[number]), format!("{name} was last changed here"))
+            .help(format!(
+                "under `{convention}`, {name} is the callee's to save: \
+                 push it in the prologue, and pop it in the epilogue"
+            ))
+    }
+
+    fn wrong_link(&self, site: u32) -> Diagnostic {
+        let (listing, function) = (self.listing, self.function());
+        let [call_end, own_end] =
+            [site, self.position].map(|it| listing.instructions[it as usize].next);
+        let (back, amount) =
+            (listing.place(self.watcher.running.back), call_end.wrapping_sub(own_end));
+        self.warning(format!("`{function}` returns to {back}, which is not just after its call"))
+            .label("this makes the return address")
+            .related(listing.span(site), format!("the call ends at {call_end:#x}"))
+            .help(format!("write `${amount}`, the bytes from here to the end of the jump"))
+    }
+
+    fn no_caller(&self) -> Diagnostic {
+        self.warning("this returns, but nothing has called it").help(
+            match self.listing.rules.link {
+                Some(_) => {
+                    "the run starts at the first instruction: \
+                 to try a function by itself, use `--call 'name(1, 2)'`"
+                }
+                None => {
+                    "a program that starts at `_start` must end by calling `exit`, \
+                 or with system call 1"
+                }
+            },
+        )
+    }
+
+    fn overwritten(&self, address: u32, depth: u32, saver: u32) -> Diagnostic {
+        let (listing, call) = (self.listing, self.watcher.call(depth).unwrap_or_default());
+        let function = listing.name_of(call.entry);
+        let warning = self
+            .warning(format!("this overwrites the return address of `{function}`"))
+            .label(format!("it stores to {address:#x}"))
+            .help("check the offset, the index or the length against the room that was made");
+        if call.link.is_none() && call.site.is_none() {
+            return warning;
+        }
+        warning.related(listing.span(saver), "the return address was put there by this")
+    }
+
+    fn popped(&self, address: u32, popper: u32, writer: u32) -> Diagnostic {
+        let (amount, stack) =
+            (self.amount(self.watcher.stack.low.wrapping_sub(address)), self.stack());
+        self.warning("this reads a slot of the stack that has been popped")
+            .label(format!("{address:#x} is {amount} below the stack's last word"))
+            .related(self.listing.span(writer), "it was stored here")
+            .related(self.listing.span(popper), "and given up here")
+            .help(format!("the next push may overwrite it: read it before raising {stack}"))
+    }
+
+    fn collision(&self, address: u32) -> Diagnostic {
+        let Words { listing, watcher, .. } = *self;
+        let piece = listing.assembly.piece_at(address);
+        let what = if piece.is_some_and(Piece::is_instruction) { "the code" } else { "the data" };
+        let name =
+            listing.owner_name(address).map_or(String::new(), |name| format!(" of `{name}`"));
+        let depth = counted(watcher.stack.words(watcher.stack.low), "word");
+        let (top, calls) =
+            (watcher.stack.top.unwrap_or(0), counted(watcher.depth as usize, "call"));
+        let warning = self
+            .warning(format!("the stack has grown into {what}{name}"))
+            .label(format!("this stores to {address:#x}"))
+            .note(format!("the stack starts at {top:#x}, and is now {depth} deep in {calls}"))
+            .help(format!(
+                "check where {} starts, give the stack more room, \
+                 or look for a recursion that does not end",
+                self.stack()
+            ));
+        piece
+            .into_iter()
+            .fold(warning, |warning, it| warning.related(it.span, "and overwrites this"))
+    }
+
+    fn ran_off(&self, address: u32) -> Diagnostic {
+        let ending = if self.listing.rules.link.is_some() { "`halt`" } else { "a call of `exit`" };
+        let warning = self
+            .warning("the program runs off its end")
+            .help(format!("end the program with {ending}, and a function with its return"));
+        match self.listing.assembly.piece_at(address) {
+            Some(piece) => warning
+                .label("what follows this is data")
+                .related(piece.span, "this is taken for code"),
+            None => warning.label("no instruction follows this"),
+        }
+    }
+
+    fn past_arguments(&self, address: u32) -> Diagnostic {
+        let function = self.function();
+        self.warning(format!("`{function}` reads the stack where `--call` put no argument"))
+            .label(format!("{address:#x} is above all that the call pushed"))
+            .note(self.passing())
+            .help("give it all its arguments, check the offset, or choose another `--convention`")
     }
 
     fn spoiled(&self, Spoil { register, call, writer }: Spoil) -> Diagnostic {
@@ -199,7 +259,7 @@ Finding::NoCaller => self
             let excess = low.wrapping_sub(call.saved_at.unwrap_or(low)) as i32;
             let (amount, way) =
                 (self.amount(excess.unsigned_abs()), if excess < 0 { "below" } else { "above" });
-            let stack = rules.name(rules.stack);
+            let stack = self.stack();
             return warning
                 .note(format!("{stack} is {amount} {way} the return address"))
                 .help(format!("on every path, raise {stack} by as much as it was lowered"));
@@ -238,6 +298,10 @@ Finding::NoCaller => self
 
     fn function(&self) -> String {
         self.listing.name_of(self.watcher.running.entry)
+    }
+
+    fn stack(&self) -> &str {
+        self.listing.rules.name(self.listing.rules.stack)
     }
 
     fn amount(&self, addresses: u32) -> String {

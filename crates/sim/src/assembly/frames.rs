@@ -122,7 +122,7 @@ impl State<'_> {
             top
         };
         let above = || {
-            (call.base..limit).step_by(word as usize).map(|address| (address, stack.slot(address)))
+            (call.base..limit).step_by(word as usize).map(|address| (address, *stack.slot(address)))
         };
         // After the arguments, the caller may push its own return address and the control link.
         let mut pushed = above().map(|(_, slot)| slot.content).peekable();

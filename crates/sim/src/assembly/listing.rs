@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use fox_frames::convention::Convention;
 use fox_frames::routine::Part;
-use fox_machines::assembly::{Assembly, Label, Target};
+use fox_machines::assembly::{Assembly, Label, Piece, Target};
 use fox_machines::micro::MicroOp;
 use fox_machines::{ia32, lc2200, sm213};
 use fox_source::Span;
+use rustc_hash::FxHashSet;
 
 use super::effect::{Effect, Transfer};
 use super::rules::{Mask, Rules, bit};
@@ -27,10 +28,16 @@ pub struct Listing {
     pub functions: Vec<Function>,
     /// From the first instruction to the end of the last.
     pub code: Range<u32>,
+    /// Just past the last piece.
+    pub end: u32,
     /// Whether the stack pointer is surely meant as one. On SM213 that takes a call.
     pub is_stack_certain: bool,
     /// For each address of the code, the instruction that starts there.
     positions: Vec<u32>,
+    /// The address of each piece that names a label, with that of the label.
+    mentions: FxHashSet<(u32, u32)>,
+    /// The addresses of the labels that are used for anything but to set the stack pointer.
+    variables: FxHashSet<u32>,
 }
 
 #[derive(Clone, Default)]
@@ -78,13 +85,13 @@ pub fn decode(target: &Target, bytes: &[u8], address: u32, out: &mut Vec<MicroOp
 impl Listing {
     pub fn new(assembly: Assembly, convention: Convention) -> (Listing, Code) {
         let rules = Rules::new(&convention, &assembly.target);
-        let (mut instructions, mut operations) = (Vec::new(), Vec::new());
+        let (mut instructions, mut all, mut ranges) = (Vec::new(), Vec::new(), Vec::new());
         for piece in assembly.pieces.iter().filter(|piece| piece.is_instruction()) {
-            let (address, next, mut own) = (piece.address, piece.end(), Vec::new());
-            let is_valid = decode(&assembly.target, &piece.bytes, address, &mut own).is_some();
+            let (address, next, first) = (piece.address, piece.end(), all.len());
+            let is_valid = decode(&assembly.target, &piece.bytes, address, &mut all).is_some();
             let is_valid =
                 is_valid && (assembly.target != Target::Sm213 || address.is_multiple_of(2));
-            let effect = Effect::of(&own, next, &rules);
+            let effect = Effect::of(&all[first..], next, &rules);
             instructions.push(Instruction {
                 address,
                 next,
@@ -93,67 +100,91 @@ impl Listing {
                 is_valid,
                 ..Instruction::default()
             });
-            operations.push(own);
+            ranges.push(first..all.len());
         }
+        let operations: Vec<_> = ranges.into_iter().map(|range| &all[range]).collect();
         let code = instructions.first().map_or(0, |it| it.address)
             ..instructions.last().map_or(0, |it| it.next);
         let mut positions = vec![NO_POSITION; code.len()];
         (0..)
             .zip(&instructions)
             .for_each(|(position, it)| positions[(it.address - code.start) as usize] = position);
-        let (functions, is_stack_certain) = (Vec::new(), true);
+        let mentions = assembly
+            .labels
+            .iter()
+            .flat_map(|label| label.mentions.iter().map(|&at| (at, label.address)));
         let mut listing = Listing {
+            mentions: mentions.collect(),
+            end: assembly.pieces.last().map_or(0, Piece::end),
             assembly,
             convention,
             rules,
             instructions,
-            functions,
+            functions: Vec::new(),
             code,
-            is_stack_certain,
+            is_stack_certain: true,
             positions,
+            variables: FxHashSet::default(),
         };
-        (0..operations.len()).for_each(|position| listing.find_links(position));
+        listing.find_variables();
+        listing.find_links();
         survey(&mut listing, &operations);
         let calls =
             |it: &Instruction| it.is_call || matches!(it.effect.transfer, Transfer::Return(_));
         listing.is_stack_certain =
             listing.assembly.target != Target::Sm213 || listing.instructions.iter().any(calls);
-        let nexts = listing.instructions.iter().map(|it| it.next);
-        let code = Code::isolated(operations.iter().map(Vec::as_slice).zip(nexts));
+        let runnable = listing.instructions.iter().zip(operations);
+        let runnable =
+            runnable.map(|(it, own)| (it.address..it.next, if it.is_valid { own } else { &[] }));
+        let code = Code::scattered(listing.code.clone(), runnable);
         (listing, code)
     }
 
+    fn find_variables(&mut self) {
+        let sets_stack = |at| {
+            self.instruction_at(at).is_some_and(|it| it.effect.writes & bit(self.rules.stack) != 0)
+        };
+        let uses = self.mentions.iter().filter(|&&(at, _)| !sets_stack(at));
+        self.variables = uses.map(|&(_, label)| label).collect();
+    }
+
     /// Tells what only makes an address from what calls.
-    fn find_links(&mut self, position: usize) {
-        let Instruction { address, next, effect, .. } = self.instructions[position];
-        let is_labelled = |word| {
-            self.position(word).is_some()
-                && self.assembly.labels_at(word).iter().any(|it| it.mentions.contains(&address))
-        };
-        let is_gpc = self.assembly.target == Target::Sm213 && next - address == GPC_BYTES;
-        let constant = effect.constant.filter(|_| effect.transfer == Transfer::None);
-        let makes_link = constant
-            .is_some_and(|(to, word)| is_gpc || Some(to) == self.rules.link && is_labelled(word));
-        let pushes_link =
-            effect.pushed.filter(|&word| is_labelled(word) && effect.transfer == Transfer::None);
-        // Position-independent code calls only to learn its own address.
-        let is_thunk =
-            |at| self.assembly.labels_at(at).iter().any(|it| it.name.contains(".get_pc_thunk."));
-        let finds_itself = match effect.transfer {
-            Transfer::Call(None) => {
-                effect.target.is_some_and(|target| target == next || is_thunk(target))
+    fn find_links(&mut self) {
+        // Position-independent code calls these only to learn its own address.
+        let thunks = self.assembly.labels.iter().filter(|it| it.name.contains(".get_pc_thunk."));
+        let thunks: FxHashSet<_> = thunks.map(|label| label.address).collect();
+        for position in 0..self.instructions.len() {
+            let Instruction { address, next, effect, .. } = self.instructions[position];
+            let is_labelled = |word| self.position(word).is_some() && self.names(address, word);
+            let is_gpc = self.assembly.target == Target::Sm213 && next - address == GPC_BYTES;
+            let constant = effect.constant.filter(|_| effect.transfer == Transfer::None);
+            let makes_link = constant.is_some_and(|(to, word)| {
+                is_gpc || Some(to) == self.rules.link && is_labelled(word)
+            });
+            let pushes_link = effect
+                .pushed
+                .filter(|&word| is_labelled(word) && effect.transfer == Transfer::None);
+            let finds_itself = match effect.transfer {
+                Transfer::Call(None) => {
+                    effect.target.is_some_and(|target| target == next || thunks.contains(&target))
+                }
+                Transfer::Call(_) => effect.reads & effect.writes != 0,
+                Transfer::Return(_) => {
+                    position > 0 && thunks.contains(&self.instructions[position - 1].address)
+                }
+                _ => false,
+            };
+            let instruction = &mut self.instructions[position];
+            (instruction.makes_link, instruction.pushes_link) = (makes_link, pushes_link);
+            if finds_itself {
+                (instruction.effect.transfer, instruction.effect.target) = (Transfer::Aside, None);
             }
-            Transfer::Call(_) => effect.reads & effect.writes != 0,
-            Transfer::Return(_) => {
-                position > 0 && is_thunk(self.instructions[position - 1].address)
-            }
-            _ => false,
-        };
-        let instruction = &mut self.instructions[position];
-        (instruction.makes_link, instruction.pushes_link) = (makes_link, pushes_link);
-        if finds_itself {
-            (instruction.effect.transfer, instruction.effect.target) = (Transfer::Aside, None);
         }
+    }
+
+    /// Whether the piece at `address` was written with a label that stands for `word`.
+    pub fn names(&self, address: u32, word: u32) -> bool {
+        self.mentions.contains(&(address, word))
     }
 
     #[inline]
@@ -167,11 +198,6 @@ impl Listing {
     #[inline]
     pub fn instruction_at(&self, address: u32) -> Option<&Instruction> {
         self.position(address).map(|position| &self.instructions[position as usize])
-    }
-
-    /// Whether the instruction that made a link meant it for a call.
-    pub fn is_link_from(&self, position: u32) -> bool {
-        self.instructions[position as usize].makes_link
     }
 
     pub fn span(&self, position: u32) -> Span {
@@ -195,25 +221,19 @@ impl Listing {
         }
     }
 
-    /// The last label at or before `address`.
-    fn label_before(&self, address: u32) -> Option<&Label> {
-        let labels = &self.assembly.labels;
-        labels[..labels.partition_point(|it| it.address <= address)].last()
-    }
-
     /// The label of the function or the datum that `address` lies in.
     pub fn owner_name(&self, address: u32) -> Option<&str> {
         let piece = self.assembly.piece_at(address)?;
         match self.instruction_at(piece.address) {
             Some(instruction) => Some(&self.functions[instruction.function as usize].name),
-            None => self.datum_at(address).map(|(label, _)| label.name.as_str()),
+            None => self.datum_at(address).map(|label| label.name.as_str()),
         }
     }
 
-    fn datum_at(&self, address: u32) -> Option<(&Label, Range<u32>)> {
-        let label = self.label_before(address)?;
-        Some((label, self.assembly.datum_from(label.address)))
-            .filter(|(_, range)| range.contains(&address))
+    fn datum_at(&self, address: u32) -> Option<&Label> {
+        let labels = &self.assembly.labels;
+        let before = &labels[..labels.partition_point(|it| it.address <= address)];
+        before.last().filter(|label| label.data().contains(&address))
     }
 
     /// An address as a sentence gives it.
@@ -238,17 +258,12 @@ impl Listing {
         }
     }
 
-    /// Whether anything of the program's may lie at an address.
-    #[inline]
-    pub fn may_be_placed(&self, address: u32) -> bool {
-        self.assembly.pieces.last().is_some_and(|last| address < last.end())
-    }
-
     /// Whether a stack that starts at `top` may take this word. Data that no instruction names,
     /// but to set the stack pointer, was put there for it. So were zeros that reach to its top.
     pub fn is_stack_room(&self, address: u32, top: u32) -> bool {
         let Some(piece) = self.assembly.piece_at(address) else { return true };
-        let Some((label, range)) = self.datum_at(address) else { return !piece.is_instruction() };
+        let Some(label) = self.datum_at(address) else { return !piece.is_instruction() };
+        let range = label.data();
         let is_last = range.start >= top.wrapping_sub(self.rules.word);
         let is_filler = range.end >= top.wrapping_sub(self.rules.word)
             && address != range.start
@@ -256,11 +271,7 @@ impl Listing {
         !self.is_variable(label.address) || is_last || is_filler
     }
 
-    /// Whether a label at this address is used for anything but to set the stack pointer.
     pub fn is_variable(&self, address: u32) -> bool {
-        let sets_stack = |at: &u32| {
-            self.instruction_at(*at).is_some_and(|it| it.effect.writes & bit(self.rules.stack) != 0)
-        };
-        self.assembly.labels_at(address).iter().any(|label| !label.mentions.iter().all(sets_stack))
+        self.variables.contains(&address)
     }
 }

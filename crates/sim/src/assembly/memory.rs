@@ -1,6 +1,6 @@
 //! Memory by the machine's own addresses, and in its own order of bytes.
 
-use fox_machines::assembly::Target;
+use fox_machines::assembly::{Piece, Target};
 
 use super::Listing;
 use crate::cpu::{Ram, WORD_BYTES};
@@ -23,20 +23,38 @@ impl Listing {
 
     /// Fewer, where memory ends.
     pub fn bytes(&self, ram: &Ram, address: u32, count: u32) -> Vec<u8> {
-        (0..count)
-            .map_while(|offset| Some(ram.bytes_at(self.byte_in_ram(address, offset), 1)?[0]))
-            .collect()
+        (0..count).map_while(|offset| self.byte(ram, address, offset)).collect()
+    }
+
+    /// Whether nothing has changed an instruction's piece.
+    pub fn is_intact(&self, ram: &Ram, piece: &Piece) -> bool {
+        (0..)
+            .zip(&piece.bytes)
+            .all(|(offset, &it)| self.byte(ram, piece.address, offset) == Some(it))
+    }
+
+    fn byte(&self, ram: &Ram, address: u32, offset: u32) -> Option<u8> {
+        Some(ram.bytes_at(self.byte_in_ram(address, offset), 1)?[0])
     }
 
     /// Fails where memory ends.
-    pub fn write(
-        &self,
-        ram: &mut Ram,
-        address: u32,
-        bytes: impl IntoIterator<Item = u8>,
-    ) -> Option<()> {
-        (0..).zip(bytes).try_for_each(|(offset, byte)| {
+    pub fn write(&self, ram: &mut Ram, address: u32, bytes: &[u8]) -> Option<()> {
+        (0..).zip(bytes).try_for_each(|(offset, &byte)| {
             ram.bytes_at_mut(self.byte_in_ram(address, offset), 1).map(|it| it[0] = byte)
         })
+    }
+
+    /// Into memory that is all zeros.
+    pub fn load(&self, ram: &mut Ram, piece: &Piece) {
+        if piece.bytes.iter().any(|&byte| byte != 0) {
+            let copies = self.in_ram(piece.size) as usize / piece.bytes.len();
+            let bytes = piece.bytes.repeat(copies);
+            match ram.bytes_at_mut(self.in_ram(piece.address), bytes.len() as u32) {
+                Some(place) if self.assembly.target != Target::Sm213 => {
+                    place.copy_from_slice(&bytes)
+                }
+                _ => _ = self.write(ram, piece.address, &bytes),
+            }
+        }
     }
 }

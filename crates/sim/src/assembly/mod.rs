@@ -1,13 +1,14 @@
 //! Running someone's own assembly, which comes with no compiler's tables.
 //!
-//! It runs one instruction at a time, since its code may be written to and its data run. A
-//! [`watcher::Watcher`] follows each, finds the frames, and holds calls to the convention.
+//! A [`watcher::Watcher`] follows each instruction, finds the frames, and holds calls to the
+//! convention. Code that has been written to, and data that is run, are decoded as they come.
 
 mod calls;
 mod effect;
 mod execute;
 mod faults;
 mod findings;
+mod follower;
 mod frames;
 mod listing;
 mod memory;

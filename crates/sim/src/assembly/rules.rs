@@ -96,6 +96,12 @@ impl Rules {
         register == self.stack || Some(register) == self.frame
     }
 
+    /// What is left of a distance, beyond whole words. It saves a division on every store.
+    #[inline]
+    pub fn past_word(&self, distance: u32) -> u32 {
+        distance & (self.word - 1)
+    }
+
     /// How much stack a call instruction takes.
     pub fn call_push(&self) -> u32 {
         if self.link.is_some() { 0 } else { self.word }

@@ -8,18 +8,26 @@ const CHUNK: usize = 128;
 pub struct Shared<T>(Vec<Rc<[T; CHUNK]>>);
 
 impl<T: Copy + Default> Shared<T> {
-    /// The default, where nothing has been put.
-    #[inline]
-    pub fn get(&self, position: usize) -> T {
-        self.0.get(position / CHUNK).map_or_else(T::default, |chunk| chunk[position % CHUNK])
+    /// Absent where nothing has been put nearby.
+    #[inline(always)]
+    pub fn get(&self, position: usize) -> Option<&T> {
+        self.0.get(position / CHUNK).map(|chunk| &chunk[position % CHUNK])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_mut(&mut self, position: usize) -> &mut T {
-        if position >= self.extent() {
-            self.0.resize(position / CHUNK + 1, Rc::new([T::default(); CHUNK]));
+        if self.0.get(position / CHUNK).is_none_or(|chunk| Rc::strong_count(chunk) > 1) {
+            self.make_own(position / CHUNK);
         }
-        &mut Rc::make_mut(&mut self.0[position / CHUNK])[position % CHUNK]
+        &mut Rc::get_mut(&mut self.0[position / CHUNK]).expect("it is not shared")[position % CHUNK]
+    }
+
+    #[cold]
+    fn make_own(&mut self, chunk: usize) {
+        if chunk >= self.0.len() {
+            self.0.resize(chunk + 1, Rc::new([T::default(); CHUNK]));
+        }
+        Rc::make_mut(&mut self.0[chunk]);
     }
 
     /// Nothing has been put at or past this position.

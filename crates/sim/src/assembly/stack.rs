@@ -67,18 +67,20 @@ impl Stack {
     }
 
     /// The position of the slot that `address` lies in.
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, address: u32) -> Option<usize> {
         let depth = self.top?.wrapping_sub(address).wrapping_sub(1) >> self.shift;
         (depth < MOST_WORDS).then_some(depth as usize)
     }
 
-    #[inline]
-    pub fn slot(&self, address: u32) -> Slot {
-        self.position(address).map(|position| self.slots.get(position)).unwrap_or_default()
+    #[inline(always)]
+    pub fn slot(&self, address: u32) -> &Slot {
+        const UNUSED: Slot =
+            Slot { content: Content::Empty, writer: 0, popped_by: None, spoil: None };
+        self.position(address).and_then(|position| self.slots.get(position)).unwrap_or(&UNUSED)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slot_mut(&mut self, address: u32) -> Option<&mut Slot> {
         self.position(address).map(|position| self.slots.get_mut(position))
     }
@@ -88,28 +90,28 @@ impl Stack {
     }
 
     /// Whether the word is among those pushed.
-    #[inline]
+    #[inline(always)]
     pub fn holds(&self, address: u32) -> bool {
         self.position(address).is_some_and(|position| position < self.words(self.low))
     }
 
     /// How many words lie between the top and `low`.
-    #[inline]
+    #[inline(always)]
     pub fn words(&self, low: u32) -> usize {
         self.position(low).map_or(0, |position| position + 1)
     }
 
     /// The stack pointer has moved, by `instruction`.
-    #[inline]
+    #[inline(always)]
     pub fn move_to(&mut self, low: u32, instruction: u32) {
         let (before, after) = (self.words(self.low), self.words(low));
         for position in before.min(after)..before.max(after).min(self.slots.extent()) {
-            let slot = self.slots.get(position);
+            let slot = self.slots.get_mut(position);
             if after < before && slot.content != Content::Empty {
-                self.slots.get_mut(position).popped_by = Some(instruction);
+                slot.popped_by = Some(instruction);
             } else if after > before && slot.popped_by.is_some() {
                 // A word that was stored just before the pointer passed it keeps its meaning.
-                *self.slots.get_mut(position) = Slot::default();
+                *slot = Slot::default();
             }
         }
         self.low = low;

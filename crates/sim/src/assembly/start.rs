@@ -9,6 +9,7 @@ use fox_machines::{EXTERNALS_START, Image, Site};
 use fox_source::Sources;
 
 use super::calls::Call;
+use super::faults::Fault;
 use super::rules::{Mask, bit, members};
 use super::stack::{Content, Spoil, Stack};
 use super::{Listing, Progress};
@@ -55,12 +56,7 @@ impl Executable {
         let events = [EventSet::of(&[Event::Instruction, Event::Line]), EventSet::BEFORE];
         executable.events =
             listing.instructions.iter().map(|it| events[usize::from(it.starts_epilogue)]).collect();
-        executable.heap_start = listing
-            .assembly
-            .pieces
-            .last()
-            .map_or(0, |last| last.end())
-            .next_multiple_of(HEAP_ALIGNMENT);
+        executable.heap_start = listing.end.next_multiple_of(HEAP_ALIGNMENT);
         executable.c = Some(Tables::for_library(&executable.image));
         Executable { code, assembly: Some(Box::new(listing)), ..executable }
     }
@@ -97,25 +93,12 @@ impl<'a> State<'a> {
         if machine.memory.is_none() {
             ram.grow_stack_by(FIRST_STACK_BYTES);
         }
-        for piece in
-            assembly.pieces.iter().filter(|piece| piece.bytes.iter().any(|&byte| byte != 0))
-        {
-            let bytes =
-                piece.bytes.iter().copied().cycle().take(listing.in_ram(piece.size) as usize);
-            listing.write(&mut ram, piece.address, bytes);
+        assembly.pieces.iter().for_each(|piece| listing.load(&mut ram, piece));
+        for (address, bytes) in &assembly.patches {
+            listing.write(&mut ram, *address, bytes);
         }
-        assembly.patches.iter().for_each(|(address, bytes)| {
-            _ = listing.write(&mut ram, *address, bytes.iter().copied())
-        });
 
-        let mut state = State {
-            executable,
-            settings,
-            ram,
-            core: Core::default(),
-            shows_all: false,
-            visit: None,
-        };
+        let mut state = State::blank(executable, settings, ram);
         let start = assembly.start.clone().unwrap_or(Start::At(listing.code.start));
         let mut progress = Progress { counter: start.address(), ..Progress::default() };
         (progress.watcher.stack, progress.watcher.running.entry) =
@@ -127,7 +110,7 @@ impl<'a> State<'a> {
             Start::At(_) if machine.memory.is_some() => {}
             Start::At(_) => state.start_process(),
             Start::Main(address) => {
-                let (vector, count) = state.argument_vector();
+                let (vector, count) = state.place_arguments();
                 let words = [count, vector, vector + 4 * count];
                 state.call_from_outside(address, &words[..2], STACK_TOP, &words[2..]);
                 state.progress_mut().watcher.is_called = true;
@@ -140,9 +123,18 @@ impl<'a> State<'a> {
         state
     }
 
+    /// `argv` and `argc`. They go in the heap, for which large data may have left no memory.
+    fn place_arguments(&mut self) -> (u32, u32) {
+        let placed = self.argument_vector();
+        if self.core.ending.take().is_some() {
+            self.fail_assembly(Fault::NoRoom);
+        }
+        placed
+    }
+
     /// Linux starts a program with `argc`, `argv` and the environment on its stack.
     fn start_process(&mut self) {
-        let (vector, count) = self.argument_vector();
+        let (vector, count) = self.place_arguments();
         let arguments: Vec<_> = (0..count).map(|at| self.word(vector + 4 * at)).collect();
         self.open_stack(STACK_TOP);
         for &word in [0, 0].iter().chain(arguments.iter().rev()).chain([&count]) {

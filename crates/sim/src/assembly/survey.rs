@@ -31,7 +31,7 @@ type Knowledge = [Known; MOST_REGISTERS];
 
 struct Survey<'a> {
     listing: &'a mut Listing,
-    operations: &'a [Vec<MicroOp>],
+    operations: &'a [&'a [MicroOp]],
     entries: VecDeque<u32>,
     /// For each instruction, whether the walk has passed it, and whether a jump leads to it.
     seen: Vec<bool>,
@@ -40,7 +40,7 @@ struct Survey<'a> {
     switches: Vec<bool>,
 }
 
-pub fn survey(listing: &mut Listing, operations: &[Vec<MicroOp>]) {
+pub fn survey(listing: &mut Listing, operations: &[&[MicroOp]]) {
     let count = listing.instructions.len();
     listing.instructions.iter_mut().for_each(|each| each.function = UNCLAIMED);
     let (seen, mut joins) = (vec![false; count], vec![false; count]);
@@ -188,7 +188,7 @@ impl Survey<'_> {
         members(self.listing.instructions[position as usize].effect.writes)
             .for_each(|it| known[it.0 as usize] = Known::Nothing);
         let mut target = None;
-        for &operation in &self.operations[position as usize] {
+        for &operation in self.operations[position as usize] {
             let (to, result) = match operation {
                 MicroOp::Move { to, from } => (to, value(from)),
                 MicroOp::Add(it) => (it.to, of(it.left).plus(value(it.right))),

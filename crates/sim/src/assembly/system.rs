@@ -5,10 +5,9 @@ use std::io::{self, Write};
 use fox_machines::assembly::Target;
 use fox_machines::micro::Reg;
 
-use super::execute::Reach;
 use super::faults::Fault;
-use super::listing::Instruction;
 use super::rules::{bit, mask};
+use super::watcher::Step;
 use crate::state::State;
 
 const LINUX: u8 = 0x80;
@@ -24,10 +23,10 @@ impl State<'_> {
     pub(super) fn system_call(
         &mut self,
         number: u8,
-        instruction: &Instruction,
+        step: &Step,
         out: &mut dyn Write,
     ) -> io::Result<()> {
-        let (listing, position) = (self.listing(), self.core.processor.instruction);
+        let Step { listing, instruction, position, .. } = *step;
         let is_linux = listing.assembly.target == Target::Ia32;
         let places = if is_linux { [Reg(3), Reg(1), Reg(2)] } else { [Reg(0), Reg(1), Reg(2)] };
         let (arguments, code) = (
@@ -55,8 +54,8 @@ impl State<'_> {
             Ok(result) => {
                 self.core.processor.registers[Reg(0)] = result as u32;
                 self.progress_mut().watcher.spoiled &= !bit(Reg(0));
-                self.follow_written(instruction, Reach { loaded: 0, stored: 0, stack: 0 });
-                self.arrive_at(instruction, instruction.next, listing.position(instruction.next));
+                self.follow_written(step);
+                self.arrive_at(instruction, instruction.next);
             }
             Err(fault) => self.fail_assembly(fault),
         }
@@ -117,7 +116,7 @@ impl State<'_> {
         if self.listing().rules.link.is_none() {
             self.reach_stack(buffer);
         }
-        let written = self.listing().write(&mut self.ram, buffer, bytes.iter().copied());
+        let written = self.listing().write(&mut self.ram, buffer, &bytes);
         self.progress_mut().written.extend(written.map(|()| (buffer, bytes.len() as u32)));
         Ok(written.map(|()| bytes.len() as i32))
     }

@@ -61,7 +61,7 @@ impl<'a> State<'a> {
         let pointer = |(role, register): (PointerRole, Option<Reg>)| {
             let word = registers[register?];
             let value = if role == PointerRole::Result {
-                self.value(word)
+                listing.show(word)
             } else {
                 format!("{word:#010x}")
             };
@@ -82,13 +82,9 @@ impl<'a> State<'a> {
             role,
             name,
             word,
-            target.map_or_else(|| self.value(word), |_| self.address_value(word)),
+            target.map_or_else(|| listing.show(word), |_| self.address_value(word)),
             target,
         )
-    }
-
-    fn value(&self, word: u32) -> String {
-        self.listing().show(word)
     }
 
     fn address_value(&self, word: u32) -> String {
@@ -98,33 +94,19 @@ impl<'a> State<'a> {
 
     /// Whether the line that made the word at `address` named the label that it still holds.
     fn is_written_as_label(&self, address: u32, word: u32) -> bool {
-        let assembly = &self.listing().assembly;
-        let piece = assembly.piece_at(address);
-        piece.is_some_and(|piece| {
-            assembly.labels_at(word).iter().any(|it| it.mentions.contains(&piece.address))
-        })
+        let listing = self.listing();
+        listing.assembly.piece_at(address).is_some_and(|piece| listing.names(piece.address, word))
     }
 
     /// Each label of data with what follows it, but for the stack's own room.
     fn labelled(&self) -> impl Iterator<Item = (&'a Label, Range<u32>)> {
         let (listing, stack) = (self.listing(), &self.progress().watcher.stack);
-        let mut room = listing
-            .assembly
-            .labels
-            .iter()
-            .filter(|it| !it.mentions.is_empty() && !listing.is_variable(it.address));
-        let seed = room
-            .find(|it| {
-                listing.rules.word > 1 && !listing.assembly.datum_from(it.address).is_empty()
-            })
-            .map(|it| it.address);
+        let labels = &listing.assembly.labels;
+        let mut room =
+            labels.iter().filter(|it| !it.mentions.is_empty() && !listing.is_variable(it.address));
+        let seed = room.find(|it| listing.rules.word > 1 && it.size > 0).map(|it| it.address);
         let tops = [stack.top.filter(|_| stack.is_used), seed.filter(|_| listing.is_stack_certain)];
-        let all = listing
-            .assembly
-            .labels
-            .iter()
-            .map(|label| (label, listing.assembly.datum_from(label.address)));
-        all.filter(move |(label, range)| {
+        labels.iter().map(|label| (label, label.data())).filter(move |(label, range)| {
             let is_room = tops
                 .into_iter()
                 .flatten()
@@ -160,8 +142,8 @@ impl<'a> State<'a> {
     fn labelled_slots(&self) -> Vec<Slot> {
         let word = self.listing().rules.word as usize;
         let words = |range: &Range<u32>| range.len().div_ceil(word);
-        let (count, mut passed, mut slots) = (self.labelled().count(), 0, Vec::new());
-        for (label, range) in self.labelled() {
+        let (count, mut slots) = (self.labelled().count(), Vec::new());
+        for (passed, (label, range)) in self.labelled().enumerate() {
             if self.in_window(passed, count, None) {
                 match self.text_of(&range) {
                     Some(value) => slots.push(Slot {
@@ -175,7 +157,6 @@ impl<'a> State<'a> {
                     ),
                 }
             }
-            passed += 1;
         }
         slots
     }

@@ -47,7 +47,7 @@ pub struct Watcher {
     pub findings: Vec<Diagnostic>,
 }
 
-/// An instruction that has run, and what it found.
+/// An instruction, and the addresses that it loads from and stores to.
 #[derive(Clone, Copy)]
 pub struct Step<'a> {
     pub listing: &'a Listing,
@@ -58,78 +58,91 @@ pub struct Step<'a> {
     pub stored: u32,
     /// The stack pointer before it.
     pub stack: u32,
-    /// As they are after it.
-    pub registers: &'a Registers,
 }
 
 impl Watcher {
     /// Before an instruction, which may fail because of what it reads.
-    #[inline]
+    #[inline(always)]
     pub fn check_reads(&mut self, listing: &Listing, reads: Mask, position: u32) {
         if reads & self.spoiled != 0 {
-            for register in members(reads & self.spoiled) {
-                self.report_spoil(listing, self.spoils[register.0 as usize], position);
-            }
-            self.spoiled &= !reads;
+            self.report_reads(listing, reads, position);
         }
     }
 
+    #[cold]
+    fn report_reads(&mut self, listing: &Listing, reads: Mask, position: u32) {
+        for register in members(reads & self.spoiled) {
+            self.report_spoil(listing, self.spoils[register.0 as usize], position);
+        }
+        self.spoiled &= !reads;
+    }
+
+    #[inline]
     fn report_spoil(&mut self, listing: &Listing, spoil: Option<Spoil>, position: u32) {
         if let Some(spoil) = spoil {
             self.report(listing, Finding::Spoiled(spoil), position);
         }
     }
 
-    #[inline]
-    pub fn follow(&mut self, step: &Step) {
-        let (effect, rules) = (&step.instruction.effect, &step.listing.rules);
-        let loaded = effect.load.as_ref().and_then(|access| self.load(step, access));
-        if step.registers[rules.stack] != step.stack {
-            self.move_stack(step);
-        }
-        if let Some(access) = &effect.store {
-            self.store(step, access);
-        }
-        if effect.writes & mask(rules.frame) != 0 && effect.load.is_none() {
-            self.set_frame_pointer(step);
-        }
+    /// The registers are as the instruction has left them, here and in all that follows.
+    #[inline(always)]
+    pub fn follow(&mut self, step: &Step, registers: &Registers) {
+        let effect = &step.instruction.effect;
+        let spoiled = if effect.is_plain { 0 } else { self.follow_memory(step, registers) };
         self.running.untouched &= !effect.writes;
-        self.spoiled &= !effect.writes;
+        self.spoiled = self.spoiled & !effect.writes | spoiled;
         self.meant |= effect.writes;
         self.unread = self.unread & !effect.reads | effect.writes;
         members(effect.writes).for_each(|each| self.writers[each.0 as usize] = step.position);
-        if let Some((register, spoil)) = loaded {
-            self.spoiled |= bit(register);
-            self.spoils[register.0 as usize] = Some(spoil);
-        }
         if step.instruction.makes_link {
             self.fresh_link = effect.constant.map(|(register, _)| register);
         }
     }
 
-    /// Yields the register that a spoiled word was copied to.
-    #[inline]
-    fn load(&mut self, step: &Step, access: &Access) -> Option<(Reg, Spoil)> {
+    /// Yields the register that a spoiled word was copied to, if any.
+    #[inline(always)]
+    fn follow_memory(&mut self, step: &Step, registers: &Registers) -> Mask {
+        let (effect, rules) = (&step.instruction.effect, &step.listing.rules);
+        let spoiled = effect.load.as_ref().map_or(0, |access| self.load(step, access));
+        if registers[rules.stack] != step.stack {
+            self.move_stack(step, registers[rules.stack]);
+        }
+        if let Some(access) = &effect.store {
+            self.store(step, registers, access);
+        }
+        if effect.load.is_none() && effect.writes & mask(rules.frame) != 0 {
+            self.set_frame_pointer(step, registers);
+        }
+        spoiled
+    }
+
+    #[inline(always)]
+    fn load(&mut self, step: &Step, access: &Access) -> Mask {
+        let is_past = self.trial_end.is_some_and(|end| step.loaded >= end);
+        let slot = self.stack.slot(step.loaded);
+        if is_past || slot.popped_by.is_some() || slot.spoil.is_some() {
+            self.load_with_care(step, access, is_past)
+        } else {
+            0
+        }
+    }
+
+    #[inline(never)]
+    fn load_with_care(&mut self, step: &Step, access: &Access, is_past: bool) -> Mask {
         let Step { listing, position, loaded: address, .. } = *step;
-        if self.trial_end.is_some_and(|end| address >= end)
-            && self.depth == 1
-            && listing.rules.is_stack_base(access.address.base)
-        {
+        if is_past && self.depth == 1 && listing.rules.is_stack_base(access.address.base) {
             self.report(listing, Finding::PastArguments { address }, position);
         }
-        let slot = self.stack.slot(address);
-        if let Some(popper) = slot.popped_by.filter(|_| self.is_checking_stack(listing)) {
-            self.report(
-                listing,
-                Finding::Popped { address, popper, writer: slot.writer },
-                position,
-            );
+        let Slot { popped_by, writer, spoil, .. } = *self.stack.slot(address);
+        if let Some(popper) = popped_by.filter(|_| self.is_checking_stack(listing)) {
+            self.report(listing, Finding::Popped { address, popper, writer }, position);
         }
-        let spoil = slot.spoil?;
         if access.register.is_none() && step.instruction.effect.store.is_none() {
-            self.report_spoil(listing, Some(spoil), position);
+            self.report_spoil(listing, spoil, position);
         }
-        Some((access.register?, spoil))
+        let copy = access.register.filter(|_| spoil.is_some());
+        copy.into_iter().for_each(|register| self.spoils[register.0 as usize] = spoil);
+        mask(copy)
     }
 
     /// Early homework has no calls, and any use of any register.
@@ -137,23 +150,21 @@ impl Watcher {
         self.stack.is_used && listing.is_stack_certain
     }
 
-    #[inline]
-    fn move_stack(&mut self, step: &Step) {
+    #[inline(never)]
+    fn move_stack(&mut self, step: &Step, pointer: u32) {
         let (effect, rules) = (&step.instruction.effect, &step.listing.rules);
-        let (before, low) = (
-            step.stack.wrapping_add(rules.gap),
-            step.registers[rules.stack].wrapping_add(rules.gap),
-        );
+        let (before, low) = (step.stack.wrapping_add(rules.gap), pointer.wrapping_add(rules.gap));
         let is_relative = effect.reads & bit(rules.stack) != 0;
         let is_from_frame =
-            effect.reads & mask(rules.frame) != 0 && self.stack.position(low).is_some();
-        if !is_relative && !is_from_frame && (self.depth == 0 || !self.stack.is_used) {
+            || effect.reads & mask(rules.frame) != 0 && self.stack.position(low).is_some();
+        if !is_relative && (self.depth == 0 || !self.stack.is_used) && !is_from_frame() {
             self.stack.forget();
         } else if is_relative && (low.wrapping_sub(before) as i32) < 0 {
             self.stack.top.get_or_insert(before);
-            self.stack.is_used |= self.depth > 0
-                && before.wrapping_sub(low).is_multiple_of(rules.word)
-                && self.running.untouched & bit(rules.stack) != 0;
+            self.stack.is_used = self.stack.is_used
+                || self.depth > 0
+                    && rules.past_word(before.wrapping_sub(low)) == 0
+                    && self.running.untouched & bit(rules.stack) != 0;
         }
         self.stack.low = before;
         self.stack.move_to(low, step.position);
@@ -165,8 +176,8 @@ impl Watcher {
         }
     }
 
-    #[inline]
-    fn store(&mut self, step: &Step, access: &Access) {
+    #[inline(never)]
+    fn store(&mut self, step: &Step, registers: &Registers, access: &Access) {
         let Step { listing, position, stored: address, .. } = *step;
         let is_by_stack = listing.rules.is_stack_base(access.address.base);
         let spoil = access
@@ -187,13 +198,20 @@ impl Watcher {
             self.stack.top.get_or_insert(self.stack.low);
         }
         self.stack.is_used |= is_by_stack && is_held;
-        if is_by_stack && listing.may_be_placed(address) && self.is_checking_stack(listing) {
+        if is_by_stack && address < listing.end && self.is_checking_stack(listing) {
             self.check_room(step);
         }
-        let content = self.content(step, access);
-        let kept = matches!(content, Content::ReturnAddress(_))
-            && self.stack.slot(address).content == content;
-        if !kept {
+        let content = self.content(step, registers, access);
+        // A word that replaces an ordinary one whole, or puts a return address back, spoils nothing.
+        let is_harmless = match self.stack.slot(address).content {
+            old @ Content::ReturnAddress(_) => old == content,
+            Content::Overwritten(_) => false,
+            _ => {
+                access.size == listing.rules.word
+                    && listing.rules.past_word(address.wrapping_sub(self.stack.low)) == 0
+            }
+        };
+        if !is_harmless {
             self.overwrite(step, address, access.size);
         }
         match self.stack.slot_mut(address) {
@@ -207,7 +225,8 @@ impl Watcher {
         }
     }
 
-    fn content(&self, step: &Step, access: &Access) -> Content {
+    #[inline(always)]
+    fn content(&self, step: &Step, registers: &Registers, access: &Access) -> Content {
         let Some(register) = access.register else { return Content::Value };
         let is_untouched = self.depth > 0 && self.running.untouched & bit(register) != 0;
         let is_link = Some(register) == self.running.link;
@@ -215,7 +234,7 @@ impl Watcher {
         let is_custom = self.depth == 0
             && Some(register) == step.listing.rules.link
             && step.listing.is_stack_certain;
-        if is_custom || step.registers[register] == self.running.back && is_link {
+        if is_custom || registers[register] == self.running.back && is_link {
             Content::ReturnAddress(self.depth)
         } else if is_untouched
             || step.listing.rules.is_stack_base(register) && register != step.listing.rules.stack
@@ -227,42 +246,48 @@ impl Watcher {
     }
 
     /// Whatever stores to a slot, the C library included, makes it an ordinary value.
-    #[inline]
+    #[inline(always)]
     pub fn overwrite(&mut self, step: &Step, address: u32, size: u32) {
-        let word = step.listing.rules.word;
-        let first = address.wrapping_sub(address.wrapping_sub(self.stack.low) % word);
-        for offset in (0..address.wrapping_sub(first) + size).step_by(word as usize) {
-            let address = first.wrapping_add(offset);
-            let (is_held, slot) = (self.stack.holds(address), self.stack.slot(address));
-            let content = match slot.content {
-                Content::ReturnAddress(depth)
-                    if is_held
-                        && self.call(depth).is_some_and(|it| it.saved_at == Some(address)) =>
-                {
-                    self.report(
-                        step.listing,
-                        Finding::Overwritten { address, depth, saver: slot.writer },
-                        step.position,
-                    );
-                    Content::Overwritten(depth)
-                }
-                Content::Overwritten(_) if is_held => slot.content,
-                Content::Empty if !is_held => continue,
-                _ => Content::Value,
-            };
-            if let Some(slot) = self.stack.slot_mut(address) {
-                *slot = Slot { content, writer: step.position, popped_by: None, spoil: None };
+        let rules = &step.listing.rules;
+        let before = rules.past_word(address.wrapping_sub(self.stack.low));
+        let mut offset = 0;
+        while offset < before + size {
+            let address = address.wrapping_sub(before).wrapping_add(offset);
+            if self.stack.holds(address) || self.stack.slot(address).content != Content::Empty {
+                self.overwrite_slot(step, address);
             }
+            offset += rules.word;
+        }
+    }
+
+    fn overwrite_slot(&mut self, step: &Step, address: u32) {
+        let (is_held, Slot { content, writer: saver, .. }) =
+            (self.stack.holds(address), *self.stack.slot(address));
+        let is_needed = |depth| self.call(depth).is_some_and(|it| it.saved_at == Some(address));
+        let content = match content {
+            Content::ReturnAddress(depth) if is_held && is_needed(depth) => {
+                self.report(
+                    step.listing,
+                    Finding::Overwritten { address, depth, saver },
+                    step.position,
+                );
+                Content::Overwritten(depth)
+            }
+            Content::Overwritten(_) if is_held => content,
+            _ => Content::Value,
+        };
+        if let Some(slot) = self.stack.slot_mut(address) {
+            *slot = Slot { content, writer: step.position, popped_by: None, spoil: None };
         }
     }
 
     /// A saved frame pointer is a control link once a new one has been set.
-    fn set_frame_pointer(&mut self, step: &Step) {
+    fn set_frame_pointer(&mut self, step: &Step, registers: &Registers) {
         let rules = &step.listing.rules;
         if step.instruction.effect.reads & bit(rules.stack) == 0 {
             return;
         }
-        let (low, frame) = (self.stack.low, rules.frame.map_or(0, |it| step.registers[it]));
+        let (low, frame) = (self.stack.low, rules.frame.map_or(0, |it| registers[it]));
         if step.instruction.part == Some(Part::CalleePrologue) {
             self.running.frame = Some(frame);
         }

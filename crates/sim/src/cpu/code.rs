@@ -1,5 +1,7 @@
 //! Machine code, decoded once.
 
+use std::ops::Range;
+
 use fox_machines::Machine;
 use fox_machines::micro::MicroOp;
 
@@ -32,36 +34,51 @@ impl Code {
             Code { start, entries: Vec::new(), first_entries: Vec::new(), entry_by_address };
         let (mut offset, mut operations) = (0, Vec::new());
         while offset < bytes.len() {
-            let (address, instruction) = (address_at(offset), code.first_entries.len() as u32);
+            let address = address_at(offset);
             code.entry_by_address[(address - start) as usize] = code.entries.len() as u32;
-            code.first_entries.push(code.entries.len() as u32);
             offset +=
                 (machine.decode)(&bytes[offset..], address, &mut operations).ok_or(address)?;
-            for (position, operation) in operations.drain(..).enumerate() {
-                let steps = u8::from(position == 0);
-                code.entries.push(Entry { operation, instruction, marks: 0, steps });
-            }
+            code.push(&operations);
+            operations.clear();
         }
         code.exit(address_at(offset), code.first_entries.len().saturating_sub(1) as u32);
         code.link();
         Ok(code)
     }
 
-    /// Instructions that run one at a time: each ends in [`super::Stop::Left`], with the address of
-    /// the next. Each is given as its operations, and the address that follows it.
-    pub fn isolated<'a>(instructions: impl IntoIterator<Item = (&'a [MicroOp], u32)>) -> Code {
-        let (entries, first_entries, entry_by_address) = Default::default();
-        let mut code = Code { start: 0, entries, first_entries, entry_by_address };
-        for (instruction, (operations, next)) in (0..).zip(instructions) {
-            code.first_entries.push(code.entries.len() as u32);
-            for (position, &operation) in operations.iter().enumerate() {
-                let steps = u8::from(position == 0);
-                code.entries.push(Entry { operation, instruction, marks: 0, steps });
+    /// Instructions that were decoded already, each with its addresses, and may have gaps between
+    /// them. One that has no operations is none: to come to it is to leave the code.
+    pub fn scattered<'a>(
+        extent: Range<u32>,
+        instructions: impl IntoIterator<Item = (Range<u32>, &'a [MicroOp])>,
+    ) -> Code {
+        let (start, entry_by_address) = (extent.start, vec![NO_ENTRY; extent.len()]);
+        let mut code =
+            Code { start, entries: Vec::new(), first_entries: Vec::new(), entry_by_address };
+        let mut instructions = (0..).zip(instructions).peekable();
+        while let Some((instruction, (own, operations))) = instructions.next() {
+            if !operations.is_empty() {
+                code.entry_by_address[(own.start - start) as usize] = code.entries.len() as u32;
             }
-            code.exit(next, instruction);
+            code.push(operations);
+            let follows = instructions
+                .peek()
+                .is_some_and(|(_, (next, its))| next.start == own.end && !its.is_empty());
+            if !follows {
+                code.exit(own.end, instruction);
+            }
         }
         code.link();
         code
+    }
+
+    fn push(&mut self, operations: &[MicroOp]) {
+        let instruction = self.first_entries.len() as u32;
+        self.first_entries.push(self.entries.len() as u32);
+        for (position, &operation) in operations.iter().enumerate() {
+            let steps = u8::from(position == 0);
+            self.entries.push(Entry { operation, instruction, marks: 0, steps });
+        }
     }
 
     /// Each jump out of the code gets an exit of its own, which remembers where it came from.

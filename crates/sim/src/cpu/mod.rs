@@ -40,7 +40,7 @@ pub struct Flags {
 /// Why the processor stopped. In every case it stands at an instruction that has not been counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
-    /// The steps are used up, or the instruction has one of the marks.
+    /// The steps are used up, the instruction has one of the marks, or the shadow stops there.
     Arrived,
     /// The instruction has done all but go to this address, where there is no code.
     Left(u32),
@@ -55,6 +55,12 @@ pub enum Stop {
 /// State that is kept beside the machine's own, and follows each operation.
 pub trait Shadow {
     fn before(&mut self, operation: &MicroOp, registers: &Registers, instruction: u32);
+
+    /// Asked before each instruction that there is a step left for.
+    #[inline(always)]
+    fn stops_at(&mut self, _instruction: u32, _: &Registers) -> bool {
+        false
+    }
 }
 
 impl Shadow for () {
@@ -79,7 +85,10 @@ impl Processor {
         let (stop, entry) = loop {
             let entry = &entries[next];
             let (rest, exhausted) = left.overflowing_sub(entry.steps.into());
-            if exhausted || entry.marks & marks != 0 {
+            if exhausted
+                || entry.marks & marks != 0
+                || entry.steps != 0 && shadow.stops_at(entry.instruction, registers)
+            {
                 break (Stop::Arrived, entry);
             }
             (left, next) = (rest, next + 1);

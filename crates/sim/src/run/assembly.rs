@@ -56,7 +56,7 @@ impl Run<'_> {
     /// In assembly, the words from a label to the next.
     pub fn labelled(&self, name: &str) -> Option<Vec<u32>> {
         let listing = self.state.executable.assembly.as_ref()?;
-        let range = listing.assembly.datum_from(listing.assembly.label(name)?.address);
+        let range = listing.assembly.label(name)?.data();
         range
             .step_by(listing.rules.word as usize)
             .map(|at| listing.word(&self.state.ram, at))

@@ -25,7 +25,7 @@ const ZERO_SET: u8 = 4;
 const LINUX_CALL: u64 = 0x80;
 
 /// Appends the operations of the instruction that `bytes` start with, and yields its length.
-/// They must run one instruction at a time, since some leave early.
+/// Some leave the executor with an address, where compiled code would jump.
 pub fn decode_any(bytes: &[u8], address: u32, out: &mut Vec<MicroOp>) -> Option<usize> {
     let instruction = Decoder::with_ip(32, bytes, address.into(), DecoderOptions::NONE).decode();
     // Compiled code knows only one meaning of the parity flag.

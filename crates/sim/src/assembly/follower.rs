@@ -1,0 +1,132 @@
+//! Shows each instruction to the watcher from inside the executor's loop, which costs more to enter
+//! than an instruction does to run.
+
+use fox_frames::routine::Part;
+use fox_machines::micro::{MicroOp, Reg};
+
+use super::Progress;
+use super::effect::Transfer;
+use super::faults::Fault;
+use super::listing::{Instruction, Listing};
+use super::watcher::{Step, Watcher};
+use crate::cpu::{Registers, Shadow};
+use crate::{Event, EventSet};
+
+pub struct Follower<'a, 'p> {
+    listing: &'a Listing,
+    progress: &'p mut Progress,
+    /// It stops before an instruction that one of these comes before, unless that is its first.
+    watched: EventSet,
+    /// The instruction that the executor is in. Whoever started the executor must finish the last.
+    pub begun: Option<Result<Step<'a>, Fault>>,
+}
+
+impl<'a, 'p> Follower<'a, 'p> {
+    pub fn new(listing: &'a Listing, progress: &'p mut Progress, watched: EventSet) -> Self {
+        Follower { listing, progress, watched, begun: None }
+    }
+}
+
+impl Shadow for Follower<'_, '_> {
+    #[inline(always)]
+    fn before(&mut self, _: &MicroOp, _: &Registers, _: u32) {}
+
+    #[inline(always)]
+    fn stops_at(&mut self, position: u32, registers: &Registers) -> bool {
+        let (listing, progress) = (self.listing, &mut *self.progress);
+        let next = &listing.instructions[position as usize];
+        if let Some(Ok(step)) = &self.begun {
+            progress.watcher.follow(step, registers);
+            progress.watcher.go_to(step, registers, next.address);
+            let is_awaited =
+                self.watched.0 != 0 && progress.watcher.events_before(next).0 & self.watched.0 != 0;
+            if is_awaited || progress.is_patched {
+                self.begun = None;
+                return true;
+            }
+        }
+        self.begun.insert(progress.begin(listing, next, position, registers)).is_err()
+    }
+}
+
+impl Progress {
+    /// Fails for what the executor's memory would allow, and the machine does not.
+    #[inline(always)]
+    pub(super) fn begin<'a>(
+        &mut self,
+        listing: &'a Listing,
+        instruction: &'a Instruction,
+        position: u32,
+        registers: &Registers,
+    ) -> Result<Step<'a>, Fault> {
+        let effect = &instruction.effect;
+        self.watcher.check_reads(listing, effect.reads, position);
+        self.watcher.is_entering &= instruction.part == Some(Part::CalleePrologue);
+        let stack = registers[listing.rules.stack];
+        let mut step = Step { listing, instruction, position, loaded: 0, stored: 0, stack };
+        if effect.is_plain {
+            return Ok(step);
+        }
+        if let Some(load) = &effect.load {
+            step.loaded = load.at(registers);
+        }
+        if let Some(store) = &effect.store {
+            step.stored = store.at(registers);
+            if listing.assembly.read_only.contains(&step.stored) {
+                return Err(Fault::ReadOnly(step.stored));
+            }
+            self.is_patched |= listing.is_code_near(step.stored);
+        }
+        // Counted in bytes, so large an address would wrap round.
+        let address = step.loaded | step.stored;
+        if listing.rules.word == 1 && address >> 30 != 0 {
+            let base = effect.store.or(effect.load).map_or(Reg::ZERO, |it| it.address.base);
+            return Err(Fault::Access { address, stores: effect.store.is_some(), base });
+        }
+        Ok(step)
+    }
+}
+
+impl Watcher {
+    /// The instruction has run, and the one at `target` is next.
+    #[inline(always)]
+    pub fn go_to(&mut self, step: &Step, registers: &Registers, target: u32) {
+        let Instruction { next, effect, .. } = step.instruction;
+        if target != *next || !matches!(effect.transfer, Transfer::None | Transfer::Branch) {
+            self.jump(step, registers, target);
+        }
+    }
+
+    pub fn events_before(&self, instruction: &Instruction) -> EventSet {
+        if instruction.is_hidden {
+            return EventSet::default();
+        }
+        those_that_hold([
+            (Event::Instruction, true),
+            (Event::Line, true),
+            (Event::Call, self.is_entering && instruction.part != Some(Part::CalleePrologue)),
+            (Event::Return, self.depth > 0 && instruction.starts_epilogue),
+        ])
+    }
+}
+
+pub fn those_that_hold(events: impl IntoIterator<Item = (Event, bool)>) -> EventSet {
+    let held = events.into_iter().filter(|&(_, holds)| holds);
+    EventSet(held.fold(0, |bits, (event, _)| bits | EventSet::of(&[event]).0))
+}
+
+impl Listing {
+    /// Whether a word that is stored here may change an instruction, which takes at most 6 bytes.
+    #[inline(always)]
+    fn is_code_near(&self, address: u32) -> bool {
+        if address >= self.code.end || address + self.rules.word <= self.code.start {
+            return false;
+        }
+        let addresses = if self.rules.word == 1 {
+            address..address + 1
+        } else {
+            address.saturating_sub(4)..address + 4
+        };
+        addresses.into_iter().any(|at| self.instruction_at(at).is_some_and(|it| it.next > address))
+    }
+}
