@@ -30,7 +30,10 @@ const DEMOTE: Pass =
     pass("demote", |program| program.live_functions_mut().for_each(passes::demote));
 const SELECT: Pass =
     pass("select", |program| program.live_functions_mut().for_each(passes::select));
+const INVARIANTS: Pass =
+    pass("invariants", |program| program.live_functions_mut().for_each(passes::move_invariants));
 const FLOW: Pass = pass("flow", flow::flow);
+const DISPATCH: Pass = pass("dispatch", flow::flow_and_dispatch);
 const LOOPS: Pass = pass("loops", passes::loops);
 const SPECIALISE: Pass = pass("specialise", passes::specialise);
 const INLINE: Pass = pass("inline", passes::inline);
@@ -43,8 +46,8 @@ const UNROLL: Pass = pass("unroll", passes::unroll_recursion);
 #[rustfmt::skip]
 pub const PIPELINE: &[Pass] = &[
     SIMPLIFY, DEMOTE, PROMOTE, LOOPS, SPECIALISE, INLINE, REUSE, FLOW,
-    LOOPS, SPECIALISE, INLINE, REUSE, FLOW, PROMOTE, UNBOX, PARAMETERS,
-    LOOPS, INLINE, REUSE, FLOW, PROMOTE, UNBOX, PARAMETERS,
+    LOOPS, SPECIALISE, INLINE, REUSE, DISPATCH, PROMOTE, UNBOX, PARAMETERS,
+    LOOPS, SPECIALISE, INLINE, INVARIANTS, REUSE, FLOW, PROMOTE, UNBOX, PARAMETERS,
     HOIST, INLINE, UNROLL, REUSE, FLOW, PARAMETERS, SELECT, DEMOTE,
 ];
 

@@ -9,6 +9,7 @@ use fox_optimise::ssa::{Check, Kind, Kinds, SiteId, Test, Value};
 use fox_runtime::abi;
 use fox_runtime::image::Trap;
 
+use super::objects::FIRST_FIELD;
 use super::{Point, TRUSTED, Translator};
 
 /// The runtime tells traps apart by their addresses, so one code serves for all.
@@ -45,6 +46,12 @@ impl Translator<'_> {
             Test::Equal => self.compare(IntCC::Equal, operands),
             Test::Less => self.compare(IntCC::SignedLessThan, operands),
             Test::Is(kind, possible) => self.is_kind(kind, possible, operands[0]),
+            Test::ClosureOf(function) => {
+                let (closure, wanted) =
+                    (self.wide(operands[0]), abi::descriptor(function.0).address);
+                let found = self.ins().load(I32, TRUSTED, closure, FIRST_FIELD);
+                Condition::nonzero(self.ins().icmp_imm_u(IntCC::Equal, found, i64::from(wanted)))
+            }
         }
     }
 

@@ -6,6 +6,6 @@ mod liveness;
 mod scoped_map;
 
 pub use call_graph::CallGraph;
-pub use cfg::{Cfg, Loop, loops, predecessors};
+pub use cfg::{Cfg, Loop, Predecessors, loops, predecessors};
 pub use liveness::Liveness;
 pub use scoped_map::{ScopedMap, UndoLog};

@@ -1,6 +1,6 @@
 //! What is known at one point of a function, during a walk down its dominator tree.
 
-use super::objects::Objects;
+use super::objects::{Object, Objects};
 use super::solve::Summary;
 use super::types::{ObjectSet, Type};
 use crate::analysis::{Cfg, ScopedMap, UndoLog};
@@ -20,6 +20,20 @@ const GREATER: Orderings = 4;
 enum Origin {
     Element(Var, Range),
     Length(Var),
+}
+
+impl Origin {
+    fn tuple(self) -> Var {
+        let (Origin::Element(tuple, _) | Origin::Length(tuple)) = self;
+        tuple
+    }
+
+    fn read(self, object: &Object) -> Type {
+        match self {
+            Origin::Element(_, indices) => object.element(indices),
+            Origin::Length(_) => Type::number(object.lengths()),
+        }
+    }
 }
 
 pub struct Facts {
@@ -84,6 +98,22 @@ impl Facts {
         }
     }
 
+    /// Whether both are numbers, and the first is never the greater.
+    pub fn is_at_most(&self, objects: &Objects, left: Value, right: Value) -> bool {
+        let is_number = |value| self.type_of(objects, value) == Type::number(self.range_of(value));
+        is_number(left) && is_number(right) && self.numeric_orderings(left, right) & GREATER == 0
+    }
+
+    /// A value's type, given also what has been learnt since of the tuple that it was read from.
+    fn reread(&self, objects: &Objects, value: Value) -> Type {
+        let known = self.type_of(objects, value);
+        let Some(origin) = value.var().and_then(|var| self.origins[var.index()]) else {
+            return known;
+        };
+        let tuples = objects.tuples_in(self.types[origin.tuple().index()]);
+        tuples.fold(Type::EMPTY, |all, tuple| all.join(origin.read(tuple))).meet(known)
+    }
+
     /// Goes past an instruction. Returns false if nothing is known to get past it.
     pub fn step(&mut self, summary: &Summary, instruction: &Instruction) -> bool {
         let (objects, operands) = (&summary.objects, &instruction.operands[..]);
@@ -123,9 +153,11 @@ impl Facts {
 
     /// The outcome of a test, if it is always the same.
     pub fn decide(&self, objects: &Objects, test: Test, operands: &[Value]) -> Option<bool> {
-        let first = self.type_of(objects, operands[0]);
+        let first = self.reread(objects, operands[0]);
+        let may_be = |part: Type| !first.meet(part).is_empty();
         let [may_hold, may_fail] = match test {
-            Test::Is(kind, _) => objects.split_by(kind).map(|part| !first.meet(part).is_empty()),
+            Test::Is(kind, _) => objects.split_by(kind).map(may_be),
+            Test::ClosureOf(function) => objects.split_by_function(function).map(may_be),
             Test::Less => {
                 let orderings = self.numeric_orderings(operands[0], operands[1]);
                 [orderings & LESS != 0, orderings != LESS]
@@ -150,7 +182,9 @@ impl Facts {
                 self.decide(objects, Test::Is(kind, kinds), operands) == Some(true)
             }
             Check::InBounds => {
-                first.low >= 0 && self.numeric_orderings(operands[0], operands[1]) == LESS
+                let is_below = first.high < self.reread(objects, operands[1]).numbers.low
+                    || self.numeric_orderings(operands[0], operands[1]) == LESS;
+                first.low >= 0 && is_below
             }
             Check::Arity(arity) => {
                 let mut functions = objects.functions_in(self.type_of(objects, operands[0]));
@@ -176,9 +210,21 @@ impl Facts {
 
     /// Returns false if the test cannot come out that way.
     fn assume(&mut self, objects: &Objects, test: Test, operands: &[Value], holds: bool) -> bool {
-        if let Test::Is(kind, _) = test {
-            return self.narrow(objects, operands[0], objects.split_by(kind)[usize::from(!holds)]);
-        }
+        let sides = match test {
+            Test::Is(kind, _) => objects.split_by(kind),
+            Test::ClosureOf(function) => objects.split_by_function(function),
+            Test::Equal | Test::Less => return self.assume_order(objects, test, operands, holds),
+        };
+        self.narrow(objects, operands[0], sides[usize::from(!holds)])
+    }
+
+    fn assume_order(
+        &mut self,
+        objects: &Objects,
+        test: Test,
+        operands: &[Value],
+        holds: bool,
+    ) -> bool {
         let (left, right) = (operands[0], operands[1]);
         let (a, b) = (self.type_of(objects, left), self.type_of(objects, right));
         let (orderings, new_a, new_b) = match (test, holds) {
@@ -211,15 +257,10 @@ impl Facts {
         while let Some(var) = next.filter(|var| self.types[var.index()] != narrower) {
             self.narrowed.push((var, std::mem::replace(&mut self.types[var.index()], narrower)));
             let Some(origin) = self.origins[var.index()] else { break };
-            let (Origin::Element(tuple, _) | Origin::Length(tuple)) = origin;
+            let tuple = origin.tuple();
             let sources = self.types[tuple.index()].objects & objects.tuples;
-            narrower = Type::object(sources.filter(|object| {
-                let read = match origin {
-                    Origin::Element(_, indices) => objects.all[object].element(indices),
-                    Origin::Length(_) => Type::number(objects.all[object].lengths()),
-                };
-                !read.meet(narrower).is_empty()
-            }));
+            let fits = |object: usize| !origin.read(&objects.all[object]).meet(narrower).is_empty();
+            narrower = Type::object(sources.filter(fits));
             next = Some(tuple);
         }
         possible

@@ -7,19 +7,29 @@
 //! in a typed language. The results then remove checks, decide branches and make calls direct
 //! ([`rewrite`]).
 
+mod counting;
+mod dispatch;
 mod facts;
 mod objects;
 mod rewrite;
 mod solve;
 mod types;
 
-use crate::analysis::Cfg;
-use crate::ssa::Program;
+use crate::analysis::{CallGraph, Cfg};
+use crate::ssa::{Function, Program};
 
 pub fn flow(program: &mut Program) {
-    let cfg =
-        |function: &crate::ssa::Function| (!function.is_discarded()).then(|| Cfg::new(function));
+    analyse_and_rewrite(program, None);
+}
+
+/// Also chooses among direct calls wherever a closure of one of a few functions is called often.
+pub fn flow_and_dispatch(program: &mut Program) {
+    analyse_and_rewrite(program, Some(&CallGraph::new(program)));
+}
+
+fn analyse_and_rewrite(program: &mut Program, dispatch_by: Option<&CallGraph>) {
+    let cfg = |function: &Function| (!function.is_discarded()).then(|| Cfg::new(function));
     let cfgs: Vec<_> = program.functions.iter().map(cfg).collect();
     let summary = solve::solve(program, &cfgs);
-    rewrite::rewrite(program, &cfgs, &summary);
+    rewrite::rewrite(program, &cfgs, &summary, dispatch_by);
 }

@@ -125,6 +125,13 @@ impl Objects {
         }
     }
 
+    /// What may be a closure of a function, and what may be any other closure.
+    pub fn split_by_function(&self, function: FunctionId) -> [Type; 2] {
+        let own = self.closure_type(function).objects;
+        let unshared = own.filter(|object| self.all[object].functions.len() == 1);
+        [own, self.closures & !unshared].map(Type::object)
+    }
+
     pub fn kinds(&self, of: Type) -> Kinds {
         let lengths = self.tuples_in(of).map(|object| object.lengths());
         let tuples = lengths.fold(Kinds::NONE, |kinds, lengths| {

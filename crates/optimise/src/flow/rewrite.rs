@@ -1,8 +1,12 @@
 //! Uses a solved summary: drops checks, decides branches, makes calls direct, and annotates the rest.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::counting::{Count, counting_loops};
+use super::dispatch::{Choice, MAX_CALLEES, dispatch};
 use super::facts::Facts;
 use super::solve::Summary;
-use crate::analysis::{Cfg, Liveness};
+use crate::analysis::{CallGraph, Cfg, Liveness};
 use crate::passes::simplify;
 use crate::ssa::{
     Block, BlockId, Callee, Check, Exit, ExitKind, Function, FunctionId, Instruction, Kinds, Op,
@@ -12,7 +16,12 @@ use crate::ssa::{
 /// An array of a known length up to this is made like a tuple, with no call of the runtime.
 const LONGEST_SPELT_OUT: i32 = 8;
 
-pub fn rewrite(program: &mut Program, cfgs: &[Option<Cfg>], summary: &Summary) {
+pub fn rewrite(
+    program: &mut Program,
+    cfgs: &[Option<Cfg>],
+    summary: &Summary,
+    dispatch_by: Option<&CallGraph>,
+) {
     let was_indirect: Vec<_> = program.functions.iter().map(|f| f.called_indirectly).collect();
     let mut is_indirect = vec![summary.saturated; program.functions.len()];
     for id in program.function_ids() {
@@ -21,6 +30,9 @@ pub fn rewrite(program: &mut Program, cfgs: &[Option<Cfg>], summary: &Summary) {
             Some(cfg) if summary.functions[id.index()].reached[0] => {
                 let (facts, kinds) = (Facts::new(id, function), function.kinds.clone());
                 let (was_indirect, is_indirect) = (&was_indirect[..], &mut is_indirect[..]);
+                let hot =
+                    dispatch_by.map(|graph| CallGraph::hot_blocks(function, graph.hot[id.index()]));
+                let mut choices = Vec::new();
                 let rewriter = Rewriter {
                     summary,
                     function,
@@ -30,8 +42,12 @@ pub fn rewrite(program: &mut Program, cfgs: &[Option<Cfg>], summary: &Summary) {
                     was_indirect,
                     is_indirect,
                     liveness: None,
+                    counts: counting_loops(function, &cfg.predecessors),
+                    dispatches_in: hot.unwrap_or_default(),
+                    choices: &mut choices,
                 };
                 (function.blocks, function.kinds) = rewriter.rewrite();
+                dispatch(function, choices);
                 simplify(function);
             }
             _ => function.discard(),
@@ -41,6 +57,9 @@ pub fn rewrite(program: &mut Program, cfgs: &[Option<Cfg>], summary: &Summary) {
         function.called_indirectly &= is_indirect;
     }
 }
+
+/// A block, and a position among its rewritten instructions.
+type Place = (BlockId, usize);
 
 struct Rewriter<'a> {
     summary: &'a Summary,
@@ -52,6 +71,11 @@ struct Rewriter<'a> {
     /// The functions that a call which stays indirect may reach.
     is_indirect: &'a mut [bool],
     liveness: Option<Liveness>,
+    /// By first block. A loop is struck off at an entry that may start it above its limit.
+    counts: FxHashMap<BlockId, Count>,
+    /// By block. Empty when no call is to become a choice.
+    dispatches_in: Vec<bool>,
+    choices: &'a mut Vec<Choice>,
 }
 
 impl Rewriter<'_> {
@@ -70,7 +94,7 @@ impl Rewriter<'_> {
         let mut new = Block { parameters: old.parameters.clone(), ..Block::default() };
         self.record_kinds(&old.parameters);
         for (position, instruction) in old.instructions.iter().enumerate() {
-            let rewritten = self.instruction(instruction);
+            let rewritten = self.instruction(instruction, (id, new.instructions.len()));
             let gets_through = self.facts.step(self.summary, instruction);
             self.record_kinds(&instruction.results);
             new.instructions.extend(rewritten);
@@ -82,11 +106,11 @@ impl Rewriter<'_> {
                 return new;
             }
         }
-        new.exit = self.exit(&old.exit);
+        new.exit = self.exit(&old.exit, (id, new.instructions.len()));
         new
     }
 
-    fn instruction(&mut self, instruction: &Instruction) -> Option<Instruction> {
+    fn instruction(&mut self, instruction: &Instruction, place: Place) -> Option<Instruction> {
         let (objects, operands) = (&self.summary.objects, &instruction.operands);
         let op = match instruction.op {
             Op::Check(check) if self.facts.always_passes(self.summary, check, operands) => {
@@ -119,7 +143,7 @@ impl Rewriter<'_> {
                     instruction.site,
                 ));
             }
-            Op::Call(callee) => Op::Call(self.callee(callee, operands)),
+            Op::Call(callee) => Op::Call(self.callee(callee, operands, place)),
             other => other,
         };
         let Instruction { results, site, .. } = instruction;
@@ -131,7 +155,7 @@ impl Rewriter<'_> {
         })
     }
 
-    fn exit(&mut self, exit: &Exit) -> Exit {
+    fn exit(&mut self, exit: &Exit, place @ (block, _): Place) -> Exit {
         let kind = match exit.kind {
             ExitKind::Branch(test, targets) => {
                 match (self.facts.decide(&self.summary.objects, test, &exit.operands), test) {
@@ -140,18 +164,31 @@ impl Rewriter<'_> {
                         Test::Is(kind, kinds & self.kinds_of(exit.operands[0])),
                         targets,
                     ),
+                    (None, _) if let Some(&Count { position, limit }) = self.counts.get(&block) => {
+                        let counter = self.function[block].parameters[position].into();
+                        let goes_on = ExitKind::Branch(Test::Less, [targets[1], targets[0]]);
+                        return Exit::new(goes_on, &self.with_constants(&[counter, limit]));
+                    }
                     (None, _) => exit.kind,
                 }
             }
+            ExitKind::Jump(target) if target > block => {
+                if let Some(&Count { position, limit }) = self.counts.get(&target)
+                    && !self.facts.is_at_most(&self.summary.objects, exit.operands[position], limit)
+                {
+                    self.counts.remove(&target);
+                }
+                exit.kind
+            }
             ExitKind::TailCall(callee, site) => {
-                ExitKind::TailCall(self.callee(callee, &exit.operands), site)
+                ExitKind::TailCall(self.callee(callee, &exit.operands, place), site)
             }
             other => other,
         };
         Exit { kind, operands: self.with_constants(&exit.operands) }
     }
 
-    fn callee(&mut self, callee: Callee, operands: &[Value]) -> Callee {
+    fn callee(&mut self, callee: Callee, operands: &[Value], (block, position): Place) -> Callee {
         if callee != Callee::Closure {
             return callee;
         }
@@ -160,7 +197,13 @@ impl Rewriter<'_> {
         if let [only] = targets[..] {
             return Callee::Direct(only);
         }
-        targets.iter().for_each(|id| self.is_indirect[id.index()] = true);
+        if (2..=MAX_CALLEES).contains(&targets.len())
+            && self.dispatches_in.get(block.index()) == Some(&true)
+        {
+            self.choices.push(Choice { block, position, callees: targets });
+        } else {
+            targets.iter().for_each(|id| self.is_indirect[id.index()] = true);
+        }
         callee
     }
 
@@ -179,7 +222,7 @@ impl Rewriter<'_> {
             .filter_map(|value| value.var())
             .chain(live_out.copied())
             .collect();
-        let undefined: rustc_hash::FxHashSet<_> = later.iter().flat_map(|i| &i.results).collect();
+        let undefined: FxHashSet<_> = later.iter().flat_map(|i| &i.results).collect();
         vars.sort_unstable();
         vars.dedup();
         vars.retain(|var| {

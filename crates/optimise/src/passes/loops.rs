@@ -136,9 +136,7 @@ fn convert(function: &mut Function, calls: &[(BlockId, SelfCall)]) {
 
     let mut entry = Block { parameters: function.parameters().to_vec(), ..Block::default() };
     for parameter in &mut entry.parameters {
-        let kinds = function.kinds[parameter.index()];
-        *parameter = function.new_var();
-        function.kinds[parameter.index()] = kinds;
+        *parameter = function.new_var_like(*parameter);
     }
     let mut arguments: Values = entry.parameters.iter().map(|&var| var.into()).collect();
     if let Some((destination, hole)) = found.destination {

@@ -15,26 +15,27 @@ enum Key {
     Captured(Value, u32),
 }
 
-/// Names a stretch of code that no store, call or merge interrupts.
+/// Names a stretch of code that no store or call interrupts, on any path through it.
 type Epoch = u32;
 
 pub fn reuse(function: &mut Function) {
     let cfg = Cfg::new(function);
     let mut known = Known::default();
-    let mut final_epochs = vec![0; function.blocks.len()];
+    let mut final_epochs = vec![None; function.blocks.len()];
     let mut substitution = Substitution::default();
     for &(id, depth) in &cfg.dominator_order {
         known.values.enter(depth);
-        match cfg.predecessors[id.index()][..] {
-            [only] => known.epoch = final_epochs[only.index()],
-            _ => known.start_epoch(),
+        let mut epochs = cfg.predecessors[id.index()].iter().map(|from| final_epochs[from.index()]);
+        match epochs.next().flatten().filter(|&first| epochs.all(|other| other == Some(first))) {
+            Some(shared) => known.epoch = shared,
+            None => known.start_epoch(),
         }
         function[id].instructions.retain_mut(|instruction| {
             substitution.resolve_all(&mut instruction.operands);
             let earlier = known.visit(instruction);
             earlier.map(|value| substitution.set(instruction.results[0], value)).is_none()
         });
-        final_epochs[id.index()] = known.epoch;
+        final_epochs[id.index()] = Some(known.epoch);
     }
     if !substitution.is_empty() {
         substitution.apply(function);

@@ -6,8 +6,8 @@
 
 use super::simplify;
 use crate::ssa::{
-    Arithmetic, Block, BlockId, ExitKind, Function, Instruction, Kinds, Op, Range, SiteId, Test,
-    Value, Values,
+    Arithmetic, Block, BlockId, Exit, ExitKind, Function, Instruction, Kinds, Op, Range, SiteId,
+    Test, Value, Values,
 };
 
 /// The most instructions, selections included, that may replace one branch.
@@ -67,9 +67,9 @@ fn speculation_cost(instruction: &Instruction) -> Option<usize> {
 
 fn convert(function: &mut Function, id: BlockId, test: Test, targets: [BlockId; 2]) {
     let mut block = std::mem::take(&mut function[id]);
-    let [then, otherwise] = targets.map(|target| std::mem::take(&mut function[target]));
+    let mut sides = targets.map(|target| std::mem::take(&mut function[target]));
     let compared = std::mem::take(&mut block.exit.operands);
-    let mut choose = |block: &mut Block, [a, b]: [Value; 2]| {
+    let choose = |function: &mut Function, block: &mut Block, [a, b]: [Value; 2]| {
         let chosen = function.new_var();
         function.kinds[chosen.index()] =
             (function.kinds_of(a) | function.kinds_of(b)) - Kinds::POINTER;
@@ -83,32 +83,49 @@ fn convert(function: &mut Function, id: BlockId, test: Test, targets: [BlockId; 
         Value::Var(chosen)
     };
 
-    for (instructions, is_then) in [(then.instructions, true), (otherwise.instructions, false)] {
-        for mut instruction in instructions {
+    for side in 0..2 {
+        for mut instruction in std::mem::take(&mut sides[side].instructions) {
             // Arithmetic that can fail is given zeros when its side is not the one taken.
-            if let (true, Op::Arithmetic(_, ranges)) =
-                (instruction.op.has_effect(), &mut instruction.op)
+            let may_fail = instruction.op.has_effect();
+            let mut zeroed = [0, 1].map(|i| may_fail && instruction.operands[i].var().is_some());
+            if let Some(position) =
+                tally(function, &instruction, [&sides[side].exit, &sides[1 - side].exit])
+                && let Op::Arithmetic(_, [total, _]) = &mut instruction.op
             {
-                for (operand, range) in instruction
-                    .operands
-                    .iter_mut()
-                    .zip(ranges)
-                    .filter(|(operand, _)| operand.var().is_some())
-                {
-                    let zero = Value::Number(0);
-                    *operand = choose(
-                        &mut block,
-                        if is_then { [*operand, zero] } else { [zero, *operand] },
-                    );
-                    *range = range.join(Range::exactly(0));
+                sides[1 - side].exit.operands[position] = instruction.results[0].into();
+                (*total, zeroed) = (Range::ALL, [false, true]);
+            }
+            if let Op::Arithmetic(_, ranges) = &mut instruction.op {
+                for position in (0..2).filter(|&position| zeroed[position]) {
+                    let mut choices = [Value::Number(0); 2];
+                    choices[side] = instruction.operands[position];
+                    instruction.operands[position] = choose(function, &mut block, choices);
+                    ranges[position] = ranges[position].join(Range::exactly(0));
                 }
             }
             block.instructions.push(instruction);
         }
     }
-    let pairs = then.exit.operands.into_iter().zip(otherwise.exit.operands);
+    let [then, otherwise] = sides.map(|side| side.exit);
+    let pairs = then.operands.into_iter().zip(otherwise.operands);
     let operands: Values =
-        pairs.map(|(a, b)| if a == b { a } else { choose(&mut block, [a, b]) }).collect();
-    (block.exit.kind, block.exit.operands) = (then.exit.kind, operands);
+        pairs.map(|(a, b)| if a == b { a } else { choose(function, &mut block, [a, b]) }).collect();
+    (block.exit.kind, block.exit.operands) = (then.kind, operands);
     function[id] = block;
+}
+
+/// The position at which one side passes on a total with something added, and the other passes it
+/// as it is. Adding that or zero keeps the selection off the chain from one total to the next.
+fn tally(
+    function: &Function,
+    instruction: &Instruction,
+    [own, other]: [&Exit; 2],
+) -> Option<usize> {
+    let Op::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, _) = instruction.op else {
+        return None;
+    };
+    let (total, sum) = (instruction.operands[0], instruction.results[0].into());
+    let position =
+        own.operands.iter().zip(&other.operands).position(|(&a, &b)| [a, b] == [sum, total]);
+    position.filter(|_| instruction.op.has_effect() && function.kinds_of(total) == Kinds::NUMBER)
 }

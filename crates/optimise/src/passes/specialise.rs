@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::CallGraph;
-use crate::ssa::{Callee, Function, FunctionId, Op, Program, Value, Var};
+use crate::ssa::{Callee, ExitKind, Function, FunctionId, Op, Program, Test, Value, Var};
 
 const LARGEST_COPIED: usize = 200;
 /// The program may grow by this much and by a quarter of its size.
@@ -69,6 +69,10 @@ fn called_parameters(program: &Program, graph: &CallGraph) -> Vec<Vec<usize>> {
             values
                 .extend(positions.iter().filter_map(|&position: &usize| arguments[position].var()));
         }
+        let choices = function.blocks.iter().map(|block| &block.exit);
+        let choices =
+            choices.filter(|exit| matches!(exit.kind, ExitKind::Branch(Test::ClosureOf(_), _)));
+        values.extend(choices.filter_map(|exit| exit.operands[0].var()));
         values.sort_unstable();
         let parameters = function.parameters().iter().enumerate();
         let is_called = |(position, var)| values.binary_search(var).ok().map(|_| position);

@@ -43,7 +43,7 @@ impl Program {
             Op::Check(Check::Divisor) => "check divisor".into(),
             Op::Check(Check::ArraySize) => "check size".into(),
             Op::Check(Check::Depth) => "check depth".into(),
-            Op::Select(test) => format!("select {}", test_name(test)),
+            Op::Select(test) => format!("select {}", self.test(test)),
             Op::Tuple => "tuple".into(),
             Op::Closure(function) => format!("closure {}", self.name(function)),
             Op::Array => "array".into(),
@@ -64,13 +64,22 @@ impl Program {
         match exit.kind {
             ExitKind::Jump(target) => format!("jump b{}({operands})", target.0),
             ExitKind::Branch(test, [then, otherwise]) => {
-                format!("if {}({operands}) b{} else b{}", test_name(test), then.0, otherwise.0)
+                format!("if {}({operands}) b{} else b{}", self.test(test), then.0, otherwise.0)
             }
             ExitKind::Return => format!("return {operands}"),
             ExitKind::TailCall(callee, _) => {
                 format!("tail call {}({operands})", self.callee(callee))
             }
             ExitKind::Unreachable => "unreachable".into(),
+        }
+    }
+
+    fn test(&self, test: Test) -> String {
+        match test {
+            Test::Equal => "equal".into(),
+            Test::Less => "less".into(),
+            Test::Is(kind, _) => format!("is {}", kind_name(kind)),
+            Test::ClosureOf(function) => format!("is of {}", self.name(function)),
         }
     }
 
@@ -101,14 +110,6 @@ fn parameter(function: &Function, var: Var) -> String {
     let all = [Kind::Number, Kind::Boolean, Kind::Tuple, Kind::Function];
     let names = all.into_iter().filter(|&kind| kinds.intersects(Kinds::of(kind))).map(kind_name);
     format!("v{}: {}", var.0, names.collect::<Vec<_>>().join("|"))
-}
-
-fn test_name(test: Test) -> String {
-    match test {
-        Test::Equal => "equal".into(),
-        Test::Less => "less".into(),
-        Test::Is(kind, _) => format!("is {}", kind_name(kind)),
-    }
 }
 
 fn operator_name(operator: Arithmetic) -> String {

@@ -186,6 +186,8 @@ pub enum Test {
     Less,
     /// `(value)`, with what it may be.
     Is(Kind, Kinds),
+    /// `(closure)`
+    ClosureOf(FunctionId),
 }
 
 impl Program {
@@ -216,6 +218,12 @@ impl Function {
 
     pub fn new_var(&mut self) -> Var {
         self.kinds.push(Kinds::ANY);
+        Var(self.kinds.len() as u32 - 1)
+    }
+
+    /// A new variable that may hold what `other` may.
+    pub fn new_var_like(&mut self, other: Var) -> Var {
+        self.kinds.push(self.kinds[other.index()]);
         Var(self.kinds.len() as u32 - 1)
     }
 

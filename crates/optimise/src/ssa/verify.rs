@@ -105,7 +105,7 @@ fn verify_shapes(program: &Program, function: &Function, block: &Block) -> Resul
     }
     let operands = block.exit.operands.len();
     let fits = match block.exit.kind {
-        ExitKind::Branch(Test::Is(..), _) => operands == 1,
+        ExitKind::Branch(Test::Is(..) | Test::ClosureOf(_), _) => operands == 1,
         ExitKind::Branch(..) => operands == 2,
         ExitKind::Return => operands == function.results,
         ExitKind::TailCall(callee, _) => results_of(callee) == function.results,

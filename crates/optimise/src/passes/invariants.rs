@@ -1,0 +1,92 @@
+//! Moves what is the same in every round of a loop to just before the loop.
+//!
+//! A loop's first block runs at least once, so even a check may leave it. From the other blocks
+//! only the length of a certain tuple does, which is safe to read anywhere.
+
+use super::simplify;
+use crate::analysis::{Loop, loops, predecessors};
+use crate::ssa::{Block, BlockId, Exit, Function, Instruction, Kinds, Op, Value, Values};
+
+pub fn move_invariants(function: &mut Function) {
+    let predecessors = predecessors(function);
+    let loops = loops(&predecessors);
+    if loops.is_empty() {
+        return;
+    }
+    let mut varies = vec![false; function.kinds.len()];
+    let mut changed = false;
+    // Outer loops go first, so that an instruction moves as far as it can in one step.
+    for found in &loops {
+        let definitions = found.body.iter().flat_map(|&id| function[id].definitions());
+        let definitions: Vec<_> = definitions.collect();
+        definitions.iter().for_each(|var| varies[var.index()] = true);
+        let moved = take_invariants(function, found, &mut varies);
+        definitions.iter().for_each(|var| varies[var.index()] = false);
+        if !moved.is_empty() {
+            let entries =
+                predecessors[found.header.index()].iter().filter(|&&from| from < found.header);
+            insert_before(function, found.header, entries, moved);
+            changed = true;
+        }
+    }
+    if changed {
+        simplify(function);
+    }
+}
+
+fn take_invariants(function: &mut Function, found: &Loop, varies: &mut [bool]) -> Vec<Instruction> {
+    let mut moved = Vec::new();
+    for &id in &found.body {
+        let mut comes_first = id == found.header;
+        for mut instruction in std::mem::take(&mut function[id].instructions) {
+            let is_invariant = instruction
+                .operands
+                .iter()
+                .filter_map(|value| value.var())
+                .all(|var| !varies[var.index()]);
+            let may_move = match instruction.op {
+                _ if !is_invariant => false,
+                Op::Length(_)
+                    if let kinds = function.kinds_of(instruction.operands[0])
+                        && kinds - Kinds::TUPLE == Kinds::NONE =>
+                {
+                    // What was known of the tuple may not hold before the loop.
+                    instruction.op = Op::Length(kinds);
+                    true
+                }
+                Op::Arithmetic(..)
+                | Op::Check(_)
+                | Op::Length(_)
+                | Op::Load { constant: true }
+                | Op::Captured(..) => comes_first,
+                _ => false,
+            };
+            if may_move {
+                instruction.results.iter().for_each(|var| varies[var.index()] = false);
+                moved.push(instruction);
+            } else {
+                comes_first &= !instruction.op.has_effect() || instruction.op == Op::Keep;
+                function[id].instructions.push(instruction);
+            }
+        }
+    }
+    moved
+}
+
+/// Makes the loop's entries go through a new block.
+fn insert_before<'a>(
+    function: &mut Function,
+    header: BlockId,
+    entries: impl Iterator<Item = &'a BlockId>,
+    instructions: Vec<Instruction>,
+) {
+    let parameters: Vec<_> = function[header]
+        .parameters
+        .clone()
+        .into_iter()
+        .map(|var| function.new_var_like(var))
+        .collect();
+    let exit = Exit::jump(header, &parameters.iter().copied().map(Value::Var).collect::<Values>());
+    let before = function.add_block(Block { parameters, instructions, exit });
+    entries.for_each(|&from| function[from].exit.successors_mut().fill(before));
+}
