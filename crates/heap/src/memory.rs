@@ -30,6 +30,9 @@ pub trait Memory {
         }
     }
 
+    /// Says that the words at an address will be read soon.
+    fn prefetch(&self, _address: Address) {}
+
     /// Says that a range holds nothing, so that its memory may go back to the system.
     fn release(&mut self, _range: Range<Address>) {}
 }

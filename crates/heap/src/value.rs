@@ -8,6 +8,10 @@
 //! ????…?????011   never a value: a header, or a forwarded pair in the nursery
 //! ```
 
+use std::ops::Range;
+
+use crate::memory::{Address, WORD_BYTES};
+
 pub type Word = u32;
 
 pub const TRUE: Word = 0xFFFF_FFFF;
@@ -44,4 +48,11 @@ pub const fn is_number(word: Word) -> bool {
 
 pub const fn is_pointer(word: Word) -> bool {
     word & POINTER_MASK == POINTER_TAG
+}
+
+/// One comparison tests both tag and range: a wrong tag rotates into the high bits.
+#[inline(always)]
+pub fn points_into(word: Word, space: &Range<Address>) -> bool {
+    let offset = word.wrapping_sub(space.start + POINTER_TAG).rotate_right(2);
+    offset < (space.end - space.start) / WORD_BYTES
 }

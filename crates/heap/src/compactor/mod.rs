@@ -22,6 +22,8 @@ use crate::value::{self, Word};
 use crate::{Address, Layout, Memory, Object};
 use bitmap::Bitmap;
 
+const PREFETCH_DISTANCE: u32 = 512;
+
 /// Told of each step, just after it has changed memory.
 pub trait Observer<M> {
     /// When false, forwarding may skip work that only an observer could notice.
@@ -72,20 +74,17 @@ impl Compaction {
         self.assert_layout(memory);
         // With the vector out of `self`, the other fields can stay in registers.
         let mut pending = std::mem::take(&mut self.pending);
-        let mut fields = self.mark_object(memory, root, None, observer);
+        let mut fields = self.mark_from(memory, root, None, &mut pending, observer);
         loop {
             while fields.start < fields.end {
                 let field = fields.start;
                 fields.start += WORD_BYTES;
                 let word = memory.load(field);
                 if self.is_unmarked(word) {
-                    let inner = self.mark_object(memory, word, Some(field), observer);
-                    if inner.start < inner.end {
-                        if fields.start < fields.end {
-                            pending.push(fields);
-                        }
-                        fields = inner;
+                    if fields.start < fields.end {
+                        pending.push(fields);
                     }
+                    fields = self.mark_from(memory, word, Some(field), &mut pending, observer);
                 }
             }
             let Some(next) = pending.pop() else { break };
@@ -94,40 +93,55 @@ impl Compaction {
         self.pending = pending;
     }
 
-    /// Returns the fields up to the last that holds a pointer, so that a list linked through any
-    /// one field leaves nothing pending.
+    /// Marks an object, and goes on from there for as long as it meets pairs, which need no loop
+    /// over their fields. Returns the fields to follow next. They end with a pointer, so that a
+    /// list linked through any one field leaves nothing pending.
     #[inline(always)]
-    fn mark_object<M: Memory>(
+    fn mark_from<M: Memory>(
         &mut self,
         memory: &mut M,
-        pointer: Word,
-        through: Option<Address>,
+        mut pointer: Word,
+        mut through: Option<Address>,
+        pending: &mut Vec<Range<Address>>,
         observer: &mut impl Observer<M>,
     ) -> Range<Address> {
-        // Written twice, so that the copy for pairs is compiled with their size as a constant.
-        match memory.layout().pair_at(pointer) {
-            Some(pair) => self.mark_known(memory, pair, through, observer),
-            None => self.mark_known(memory, Object::pointed_to(memory, pointer), through, observer),
+        while let Some(pair) = memory.layout().pair_at(pointer) {
+            self.mark_one(memory, pair, through, observer);
+            let [first, second] = [0, 1].map(|index| memory.load(pair.field(index)));
+            if self.is_unmarked(first) {
+                if self.is_unmarked(second) {
+                    pending.push(pair.field(1)..pair.end());
+                }
+                (pointer, through) = (first, Some(pair.field(0)));
+            } else if self.is_unmarked(second) {
+                (pointer, through) = (second, Some(pair.field(1)));
+            } else {
+                return 0..0;
+            }
         }
-    }
-
-    #[inline(always)]
-    fn mark_known<M: Memory>(
-        &mut self,
-        memory: &mut M,
-        object: Object,
-        through: Option<Address>,
-        observer: &mut impl Observer<M>,
-    ) -> Range<Address> {
-        self.live.set(self.granule(object.address), object.bytes() >> self.granule_shift);
-        set_gc_word(memory, object, 1);
-        observer.marked(memory, object, through);
+        let object = Object::pointed_to(memory, pointer);
+        self.mark_one(memory, object, through, observer);
         let mut fields = object.fields();
         while fields.start < fields.end && !value::is_pointer(memory.load(fields.end - WORD_BYTES))
         {
             fields.end -= WORD_BYTES;
         }
         fields
+    }
+
+    #[inline(always)]
+    fn mark_one<M: Memory>(
+        &mut self,
+        memory: &mut M,
+        object: Object,
+        through: Option<Address>,
+        observer: &mut impl Observer<M>,
+    ) {
+        self.live.set(self.granule(object.address), object.bytes() >> self.granule_shift);
+        set_gc_word(memory, object, 1);
+        observer.marked(memory, object, through);
+        // Survivors were copied depth first, so marking tends to go on upwards.
+        memory.prefetch(object.address.wrapping_add(PREFETCH_DISTANCE));
     }
 
     /// Gives each marked object the address to which it will move.
@@ -145,7 +159,7 @@ impl Compaction {
     /// What `word` must become: if it points into the space, it will lead to the forward address.
     #[inline]
     pub fn redirected(&self, word: Word) -> Word {
-        if !self.points_into_space(word) {
+        if !value::points_into(word, &self.space) {
             return word;
         }
         let tag = word & ((1 << self.granule_shift) - 1);
@@ -157,7 +171,7 @@ impl Compaction {
         self.for_each_survivor(memory, |memory, object| {
             for field in word_addresses(object.fields()) {
                 let from = memory.load(field);
-                if self.points_into_space(from) {
+                if value::points_into(from, &self.space) {
                     let to = self.redirected(from);
                     memory.store(field, to);
                     observer.redirected(memory, field, from, to);
@@ -184,12 +198,17 @@ impl Compaction {
         // Old data tends to gather at the start, where it stays put and needs no arithmetic.
         let settled = self.live_runs().next().filter(|run| run.start == self.space.start);
         let settled_end = settled.map_or(self.space.start, |run| run.end);
-        let redirected = |word: Word| if word < settled_end { word } else { self.redirected(word) };
         let mut to = self.space.start;
         for run in self.live_runs() {
+            // Nor does a pointer within a run, which moves as far as its own object does.
+            let (near, distance) = (run.clone(), run.start - to);
             for from in word_addresses(run) {
                 let word = memory.load(from);
-                let new = redirected(word);
+                let new = match word {
+                    _ if !value::is_pointer(word) || word < settled_end => word,
+                    _ if near.contains(&word) => word - distance,
+                    _ => self.redirected(word),
+                };
                 if from != to || new != word {
                     memory.store(to, new);
                 }
@@ -233,12 +252,7 @@ impl Compaction {
 
     #[inline]
     fn is_unmarked(&self, word: Word) -> bool {
-        self.points_into_space(word) && !self.is_marked(word)
-    }
-
-    #[inline]
-    fn points_into_space(&self, word: Word) -> bool {
-        value::is_pointer(word) && self.space.contains(&word)
+        value::points_into(word, &self.space) && !self.is_marked(word)
     }
 
     #[inline]

@@ -8,39 +8,62 @@ use std::ops::Range;
 
 use crate::layout::HEADER_MASK;
 use crate::memory::{WORD_BYTES, word_addresses};
-use crate::value::{POINTER_TAG, Word};
+use crate::value::{Word, points_into};
 use crate::{Address, Memory, Object};
 
 const FORWARDED: Word = 0b10;
 
+const WAITING_FIELDS: usize = 8;
+const LINES_PREFETCHED: u32 = 3;
+const LINE_BYTES: u32 = 64;
+
 pub struct Evacuation<'a> {
     nursery: Range<Address>,
     /// Where the next survivor goes.
-    pub top: Address,
+    top: Address,
     /// Fields of copied objects that still point into the nursery.
     pending: &'a mut Vec<Address>,
+    /// Old fields that point into the nursery, and wait while their objects come into the cache.
+    waiting: [Option<Address>; WAITING_FIELDS],
+    turn: usize,
 }
 
 impl<'a> Evacuation<'a> {
     pub fn new(nursery: Range<Address>, top: Address, pending: &'a mut Vec<Address>) -> Self {
-        Evacuation { nursery, top, pending }
+        Evacuation { nursery, top, pending, waiting: [None; _], turn: 0 }
     }
 
     /// Copies all that `word` reaches in the nursery, and returns what `word` must become.
     #[inline]
     pub fn root(&mut self, memory: &mut impl Memory, word: Word) -> Word {
-        if is_young(&self.nursery, word) { self.copy_reachable(memory, word) } else { word }
+        if points_into(word, &self.nursery) { self.copy_reachable(memory, word) } else { word }
     }
 
     /// Treats old words as roots. Headers, code and padding never look like pointers.
     pub fn words(&mut self, memory: &mut impl Memory, range: Range<Address>) {
         for field in word_addresses(range) {
             let word = memory.load(field);
-            if is_young(&self.nursery, word) {
-                let moved = self.copy_reachable(memory, word);
-                memory.store(field, moved);
+            if points_into(word, &self.nursery) {
+                // An object's parts tend to be made just before it, and so to lie just above it.
+                (0..LINES_PREFETCHED).for_each(|line| memory.prefetch(word + line * LINE_BYTES));
+                let turn = self.turn % WAITING_FIELDS;
+                if let Some(earlier) = self.waiting[turn].replace(field) {
+                    self.update(memory, earlier);
+                }
+                self.turn += 1;
             }
         }
+    }
+
+    /// Returns where the survivors end.
+    pub fn finish(mut self, memory: &mut impl Memory) -> Address {
+        self.waiting.into_iter().flatten().for_each(|field| self.update(memory, field));
+        self.top
+    }
+
+    fn update(&mut self, memory: &mut impl Memory, field: Address) {
+        let moved = self.copy_reachable(memory, memory.load(field));
+        memory.store(field, moved);
     }
 
     fn copy_reachable(&mut self, memory: &mut impl Memory, pointer: Word) -> Word {
@@ -96,17 +119,10 @@ impl Copier {
     #[inline(always)]
     fn copy_field(&mut self, memory: &mut impl Memory, word: Word, field: Address) {
         memory.store(field, word);
-        if is_young(&self.nursery, word)
+        if points_into(word, &self.nursery)
             && let Some(later) = self.next.replace(field)
         {
             self.pending.push(later);
         }
     }
-}
-
-/// One comparison tests both tag and range: a wrong tag rotates into the high bits.
-#[inline(always)]
-fn is_young(nursery: &Range<Address>, word: Word) -> bool {
-    let offset = word.wrapping_sub(nursery.start + POINTER_TAG).rotate_right(2);
-    offset < (nursery.end - nursery.start) / WORD_BYTES
 }

@@ -183,7 +183,7 @@ impl<M: Memory> Generations<M> {
             .cards
             .drain(memory, old.clone(), |memory, card| evacuation.words(memory, card));
         roots.update_recent(|word| evacuation.root(memory, word));
-        let top = evacuation.top;
+        let top = evacuation.finish(memory);
         self.grow_old(top);
 
         self.statistics.minor_collections += 1;

@@ -5,11 +5,14 @@ const MIB: u32 = 1 << 20;
 /// A small nursery stays in the cache, which suits programs whose objects die young.
 const FIRST_NURSERY: u32 = MIB / 2;
 const LARGEST_NURSERY: u32 = 32 * MIB;
+/// Past this size the nursery is held to a few times the live data, so a small program stays small.
+const NURSERY_FOR_ANY_PROGRAM: u32 = 8 * MIB;
+const NURSERY_PER_LIVE_BYTE: u64 = 3;
 /// The nursery doubles when the share of it that survives is more than its own share of this. So
 /// a small one grows readily, and a large one only when much is being copied.
 const SURVIVAL_SCALE: u32 = 64 * MIB;
 /// The least that the old space may grow between major collections, if the budget allows.
-const LEAST_GROWTH: u64 = 8 * MIB as u64;
+const LEAST_GROWTH: u64 = 6 * MIB as u64;
 
 pub struct Sizing {
     pub nursery_bytes: u32,
@@ -17,11 +20,14 @@ pub struct Sizing {
     nursery_room: u32,
     /// The size of the old space past which a major collection is due.
     threshold: u64,
+    /// What the last major collection kept.
+    live_bytes: u64,
 }
 
 impl Sizing {
     pub fn new(budget: u64, nursery_room: u32) -> Sizing {
-        let mut sizing = Sizing { nursery_bytes: 0, nursery_room, threshold: LEAST_GROWTH };
+        let mut sizing =
+            Sizing { nursery_bytes: 0, nursery_room, threshold: LEAST_GROWTH, live_bytes: 0 };
         sizing.nursery_bytes = FIRST_NURSERY.min(sizing.largest_nursery(budget));
         sizing
     }
@@ -46,6 +52,7 @@ impl Sizing {
     /// Returns false if `needed` leaves so little room that the program would only collect.
     pub fn after_major(&mut self, needed: u64, budget: u64, old_room: u64) -> bool {
         self.threshold = needed + needed.max(LEAST_GROWTH);
+        self.live_bytes = needed;
         needed + needed / 16 <= self.capacity(budget, old_room)
     }
 
@@ -66,7 +73,10 @@ impl Sizing {
     }
 
     fn largest_nursery(&self, budget: u64) -> u32 {
-        let share = (budget / 16).min(LARGEST_NURSERY.min(self.nursery_room).into()) as u32;
+        let by_live_data =
+            (self.live_bytes * NURSERY_PER_LIVE_BYTE).max(NURSERY_FOR_ANY_PROGRAM.into());
+        let share =
+            by_live_data.min(budget / 16).min(LARGEST_NURSERY.min(self.nursery_room).into()) as u32;
         share.next_multiple_of(8)
     }
 }

@@ -81,6 +81,11 @@ impl Memory for Region {
         unsafe { std::slice::from_raw_parts_mut(start, words).fill(word) }
     }
 
+    #[inline]
+    fn prefetch(&self, address: Address) {
+        arch::prefetch(address);
+    }
+
     fn release(&mut self, range: Range<Address>) {
         self.heap.release(range.start as usize..range.end as usize);
     }

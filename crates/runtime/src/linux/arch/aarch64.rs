@@ -1,6 +1,6 @@
 //! AArch64. The cursor is in `x21`. Compiled code keeps nothing in `x16` to `x18`.
 
-use std::arch::naked_asm;
+use std::arch::{asm, naked_asm};
 
 use fox_heap::Address;
 
@@ -76,4 +76,12 @@ pub unsafe extern "C" fn return_barrier() {
         "br x30",
         end = sym BARRIERS_END,
     )
+}
+
+#[inline]
+pub fn prefetch(address: Address) {
+    // SAFETY: a prefetch changes nothing and never faults, whatever the address.
+    unsafe {
+        asm!("prfm pldl1keep, [{}]", in(reg) address as usize, options(nostack, readonly, preserves_flags))
+    }
 }

@@ -1,4 +1,4 @@
-//! The assembly between Rust and compiled code. Each processor's file defines the same three routines.
+//! The assembly between Rust and compiled code. Each processor's file defines the same routines.
 //!
 //! Compiled code runs on a stack of its own. Services switch back to the thread's stack, so Rust
 //! is never what overflows it.
@@ -10,7 +10,7 @@ mod processor;
 
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
 
-pub use processor::{Context, enter, return_barrier, service};
+pub use processor::{Context, enter, prefetch, return_barrier, service};
 
 /// The thread's stack pointer, while compiled code runs.
 static HOST_STACK: AtomicUsize = AtomicUsize::new(0);

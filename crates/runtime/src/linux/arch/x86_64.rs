@@ -1,6 +1,6 @@
 //! x86-64. The cursor is in `r15`.
 
-use std::arch::naked_asm;
+use std::arch::{asm, naked_asm};
 
 use fox_heap::Address;
 
@@ -74,4 +74,12 @@ pub unsafe extern "C" fn return_barrier() {
         "jmp [r11]",
         end = sym BARRIERS_END,
     )
+}
+
+#[inline]
+pub fn prefetch(address: Address) {
+    // SAFETY: a prefetch changes nothing and never faults, whatever the address.
+    unsafe {
+        asm!("prefetcht0 [{}]", in(reg) address as usize, options(nostack, readonly, preserves_flags))
+    }
 }
