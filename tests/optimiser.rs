@@ -100,3 +100,55 @@ fn recursion_is_hoisted_and_unrolled() {
     let source = "def sum(n): if n == 0: 0 else: n + sum(n - 1)\nsum(input(0))";
     insta::assert_snapshot!(optimised(source));
 }
+
+#[test]
+fn a_closure_of_one_of_a_few_functions_is_called_directly() {
+    let source = "def make(n): if n % 3 == 0: lambda(x): x + n else: if n % 3 == 1: lambda(x): x * 2 else: lambda(x): 7
+                  def all(n): if n == 0: false else: (make(n), all(n - 1))
+                  def apply(fs, x): if fs == false: x else: apply(fs[1], fs[0](x))
+                  apply(all(input(0)), 1)";
+    let dump = optimised(source);
+    assert!(dump.contains("is of") && !dump.contains("call"), "{dump}");
+    assert_eq!(run(source, &["10"]).succeeds(), "14\n");
+}
+
+#[test]
+fn a_function_that_a_nested_one_calls_is_specialised_for() {
+    let dump = optimised(
+        "def sum(f, n): def go(i): if i == 0: 0 else: f(i) + go(i - 1) in if n == 0: 0 else: go(n) + sum(f, n - 1)
+         sum(lambda(x): x % 3, input(0)) + sum(lambda(x): x % 5, input(0))",
+    );
+    assert!(!dump.contains("is of") && !dump.contains("indirect"), "{dump}");
+}
+
+#[test]
+fn a_loop_that_counts_to_a_length_reads_it_once_and_checks_nothing() {
+    let source = "def last(t, i, found): if i == length(t): found else: last(t, i + 1, t[i])
+                  def made(n): if n < 0: (1, 2) else: array(n, 5)
+                  last(made(input(0)), 0, 0)";
+    let dump = optimised(source);
+    let (before, looping) = dump.split_once("length(").unwrap();
+    assert!(looping.contains("jump") && !looping.contains("length("), "{before}{looping}");
+    assert!(!looping.contains("check") && !looping.contains("!("), "{looping}");
+    // One that starts past its limit never meets it.
+    let late = source.replace("), 0, 0)", "), 3, 0)");
+    assert_eq!(run(&late, &["3"]).succeeds(), "0\n");
+    assert!(run(&late, &["2"]).fails().contains("index too large"));
+}
+
+#[test]
+fn a_check_leaves_a_loop_only_if_nothing_can_be_seen_before_it() {
+    let source = "def go(t, n): print(n); if n == t[0]: 0 else: go(t, n + 1)\ngo(input(0), 0)";
+    let ran = run(source, &["5"]);
+    assert_eq!((ran.fails(), &*ran.output), ("error: expected a tuple but got 5", "0\n"));
+}
+
+#[test]
+fn a_tally_adds_a_selected_amount() {
+    let source = "let total = -input(0) in if input(1) < 5: total - 2 else: total";
+    let dump = run(source, &["1", "2", "--dump", "last"]).errors;
+    assert!(dump.contains(", 2, 0)") && dump.matches("select").count() == 1, "{dump}");
+    assert_eq!(run(source, &["1073741823", "5"]).succeeds(), "-1073741823\n");
+    assert_eq!(run(source, &["1073741822", "4"]).succeeds(), "-1073741824\n");
+    assert_eq!(run(source, &["1073741823", "4"]).fails(), "error: arithmetic overflow.");
+}

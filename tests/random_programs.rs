@@ -1,58 +1,104 @@
-//! Random programs do the same with the optimiser on, off, and under `--gc-stress`.
+//! Random programs do the same on every engine and with every setting.
 //!
-//! For a longer campaign: `FOX_SEEDS=1000..20000 cargo test --test random_programs`.
+//! For a longer campaign: `FOX_SEEDS=0..100000 cargo test --release --test random_programs`.
 
 mod support;
 
+use fastrand::Rng;
 use fox_generate::{generate, shrink};
 use rayon::prelude::*;
-use support::{MODES, Run, run, seeds};
+use support::{Run, conventions, folder_with, run, seeds};
 
-/// The run in the first mode, or what is wrong with it or with another.
-fn agreed_run(source: &str, arguments: &[&str]) -> Result<Run, String> {
-    let [first, others @ ..] = MODES.map(|mode| run(source, &[mode, arguments].concat()));
-    if !matches!(first.status, Some(0 | 1)) || first.errors.contains("bug") {
-        return Err(format!("{first:?}"));
-    }
-    for (other, mode) in others.iter().zip(&MODES[1..]) {
-        let [a, b] = [&first, other].map(|ran| (ran.status, &ran.output, ran.first_error()));
-        if a != b {
-            return Err(format!("optimised: {a:?}\n{mode:?}: {b:?}"));
-        }
-    }
-    Ok(first)
+/// A program's arguments, and the ways of running it that are compared with the optimised one.
+struct Trial {
+    arguments: Vec<String>,
+    settings: [String; 4],
+    _convention: tempfile::TempDir,
 }
 
-/// Whether a program compiles and ends, as the simulator finds.
-fn ends(source: &str, arguments: &[&str]) -> bool {
-    let ran = run(source, &[&["--max-steps", "20000000", "--stats"], arguments].concat());
-    ran.errors.contains("compile time")
-        && !ran.first_error().contains("steps")
-        && !ran.first_error().contains("stack")
+impl Trial {
+    /// The settings multiply to hundreds, so each seed draws its own.
+    fn new(seed: u64, arguments: Vec<String>) -> Trial {
+        let folder = folder_with(&[("random.toml", &conventions::random(seed, "ia32"))]);
+        let random = folder.path().join("random.toml").display().to_string();
+        let mut rng = Rng::with_seed(!seed);
+        let mut any = |choices: &[&str]| format!("{}\n", rng.choice(choices).unwrap());
+        let unoptimised = any(&["--no-optimise", "--no-optimise\n--gc-stress"]);
+        let mut simulated = |convention: &[&str], stress: &[&str]| {
+            [
+                &["--convention"][..],
+                convention,
+                &["--layout=compact", "--layout=course", "--layout=padded"],
+                &["-O0", "-O1"],
+                &["--nested=links", "--nested=closures"],
+                &["--no-tail-calls", "", ""],
+                stress,
+            ]
+            .map(&mut any)
+            .concat()
+        };
+        let settings = [
+            "--gc-stress".into(),
+            unoptimised,
+            simulated(conventions::FOR_FOX, &["--gc-stress", ""]),
+            simulated(&[&random], &["--gc-stress"]),
+        ];
+        Trial { arguments, settings, _convention: folder }
+    }
+
+    /// `options` has one to a line.
+    fn run(&self, source: &str, options: &str) -> Run {
+        let options = options.lines().filter(|option| !option.is_empty());
+        run(source, &options.chain(self.arguments.iter().map(String::as_str)).collect::<Vec<_>>())
+    }
+
+    /// The optimised run, or what is wrong with it or with another.
+    fn agreed_run(&self, source: &str) -> Result<Run, String> {
+        let first = self.run(source, "");
+        if !matches!(first.status, Some(0 | 1)) || first.errors.contains("bug") {
+            return Err(format!("{first:?}"));
+        }
+        for options in &self.settings {
+            let other = self.run(source, options);
+            let [a, b] = [&first, &other].map(|ran| (ran.status, &ran.output, ran.first_error()));
+            if a != b {
+                return Err(format!("optimised: {a:?}\n{}: {b:?}", options.replace('\n', " ")));
+            }
+        }
+        Ok(first)
+    }
+
+    /// Whether a program compiles and ends, as the simulator finds.
+    fn ends(&self, source: &str) -> bool {
+        let ran = self.run(source, "--max-steps=20000000\n--stats");
+        ran.errors.contains("compile time")
+            && !ran.first_error().contains("steps")
+            && !ran.first_error().contains("stack")
+    }
 }
 
 #[test]
-fn every_mode_agrees() {
+fn every_engine_agrees() {
     let endings = seeds(0..400).into_par_iter().map(|seed| {
         let program = generate(seed);
-        let arguments: Vec<_> = program.arguments.iter().map(String::as_str).collect();
-        let ran = agreed_run(&program.source, &arguments)
-            .map_err(|_| (seed, program.arguments.clone()))?;
+        let ran =
+            Trial::new(seed, program.arguments).agreed_run(&program.source).map_err(|_| seed)?;
         // Only the front end's messages are followed by a blank line.
         assert!(!ran.errors.contains("\n\n"), "seed {seed}: {}", ran.errors);
         Ok(ran.status)
     });
-    let endings: Vec<_> =
-        endings.collect::<Result<_, (u64, Vec<String>)>>().unwrap_or_else(|(seed, arguments)| {
-            let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
-            let disagrees =
-                |source: &str| ends(source, &arguments) && agreed_run(source, &arguments).is_err();
-            let smallest = shrink(&generate(seed).source, disagrees);
-            panic!(
-                "seed {seed} shrinks to\n{smallest}\nwith {arguments:?}:\n{:?}",
-                agreed_run(&smallest, &arguments)
-            );
+    let endings: Vec<_> = endings.collect::<Result<_, u64>>().unwrap_or_else(|seed| {
+        let program = generate(seed);
+        let trial = Trial::new(seed, program.arguments);
+        let smallest = shrink(&program.source, |source| {
+            trial.ends(source) && trial.agreed_run(source).is_err()
         });
+        panic!(
+            "seed {seed} shrinks to\n{smallest}\nwith {:?}:\n{:?}",
+            trial.arguments,
+            trial.agreed_run(&smallest)
+        );
+    });
     // The comparison means little unless programs both run to their end and fail inside.
     let finished = endings.iter().filter(|&&status| status == Some(0)).count();
     assert!(endings.len() < 100 || (endings.len() / 2..endings.len() * 9 / 10).contains(&finished));

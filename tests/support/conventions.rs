@@ -3,6 +3,8 @@
 use fastrand::Rng;
 
 pub const BUILT_IN: [&str; 6] = ["cdecl", "sm213", "lc2200", "control-link", "registers", "static"];
+/// All but `static`.
+pub const FOR_FOX: &[&str] = BUILT_IN.split_last().unwrap().1;
 
 /// The text of a convention with records on the stack, for C and on IA-32 for FOX too.
 pub fn random(seed: u64, machine: &str) -> String {

@@ -4,7 +4,7 @@ use std::fs::read_to_string;
 
 use rayon::prelude::*;
 
-use crate::support::{programs_in, seeds};
+use crate::support::programs_in;
 use crate::{LAYOUTS, piped};
 
 #[test]
@@ -31,24 +31,6 @@ fn errors_are_explained_as_natively() {
             assert_eq!(piped(&format!("run --layout {layout}"), &source), native, "{path:?}");
         }
     }
-}
-
-#[test]
-fn random_programs_agree_in_every_layout_and_under_stress() {
-    seeds(0..100).into_par_iter().for_each(|seed| {
-        let program = fox_generate::generate(seed);
-        let run = |options: &str| {
-            let ran =
-                piped(&format!("run {options} {}", program.arguments.join(" ")), &program.source);
-            (ran.status, ran.first_error().to_owned(), ran.output)
-        };
-        let native = run("--machine native");
-        let modes = LAYOUTS
-            .map(|name| ["", "--gc-stress"].map(|stress| format!("--layout {name} {stress}")));
-        for mode in modes.as_flattened().iter().map(String::as_str).chain(["--no-tail-calls"]) {
-            assert_eq!(run(mode), native, "seed {seed} with {mode}");
-        }
-    });
 }
 
 #[test]

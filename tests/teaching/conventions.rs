@@ -4,12 +4,9 @@ use std::fs::read_to_string;
 
 use rayon::prelude::*;
 
-use crate::support::conventions::{self, BUILT_IN};
+use crate::support::conventions::{self, FOR_FOX};
 use crate::support::{folder_with, programs_in, seeds};
-use crate::{LAYOUTS, items, piped, snapshots};
-
-/// All but `static`.
-const FOR_FOX: &[&str] = BUILT_IN.split_last().unwrap().1;
+use crate::{items, piped, snapshots};
 
 #[test]
 fn programs_print_the_same_under_each_built_in_convention() {
@@ -19,30 +16,6 @@ fn programs_print_the_same_under_each_built_in_convention() {
         for (convention, level) in FOR_FOX.iter().flat_map(|name| [(name, 0), (name, 1)]) {
             let line = format!("run --convention {convention} -O{level}");
             assert_eq!(piped(&line, &source).succeeds(), expected, "{path:?}: {line}");
-        }
-    });
-}
-
-#[test]
-fn random_programs_agree_under_random_conventions_and_stress() {
-    seeds(0..100).into_par_iter().for_each(|seed| {
-        let (program, text) = (fox_generate::generate(seed), conventions::random(seed, "ia32"));
-        let folder = folder_with(&[("random.toml", &text)]);
-        let run = |options: &str| {
-            let ran =
-                piped(&format!("run {options} {}", program.arguments.join(" ")), &program.source);
-            (ran.status, ran.first_error().to_owned(), ran.output)
-        };
-        let (native, file) = (run("--machine native"), folder.path().join("random.toml"));
-        let layout = LAYOUTS[seed as usize % LAYOUTS.len()];
-        for mode in [
-            format!("{} -O0", file.display()),
-            format!("{} -O1", file.display()),
-            format!("{} -O1 --nested closures --no-tail-calls", file.display()),
-            format!("{} -O1", FOR_FOX[seed as usize % FOR_FOX.len()]),
-        ] {
-            let options = format!("--gc-stress --layout {layout} --convention {mode}");
-            assert_eq!(run(&options), native, "seed {seed} with {options}:\n{text}");
         }
     });
 }

@@ -1,8 +1,8 @@
 //! The forms of expression that can have any type.
 
-use crate::Generator;
 use crate::functions::CLOSURE_STEPS;
 use crate::types::Type;
+use crate::{Generator, Variable};
 
 /// Lists are cut to this length wherever a function is applied to each element.
 pub const LONGEST_WALK: u32 = 5;
@@ -32,7 +32,7 @@ impl Generator {
     }
 
     fn compound(&mut self, of: &Type, depth: u32) -> Option<String> {
-        Some(match self.rng.u32(..26) {
+        Some(match self.rng.u32(..27) {
             0..3 => self.variable(of)?,
             3..6 => {
                 let test = self.expression(&Type::Boolean, depth);
@@ -93,7 +93,40 @@ impl Generator {
                 self.expression(of, depth)
             ),
             22 => self.assignment(|found| found == of, depth)?,
+            23 if depth > 0 => self.counting_loop(of, depth)?,
             _ => return None,
+        })
+    }
+
+    /// Counts up to a limit, which it may start beyond or step over. A second test ends it then.
+    fn counting_loop(&mut self, of: &Type, depth: u32) -> Option<String> {
+        let steps_left = self.steps_left;
+        let [function, items, index] = ["go", "items", "i"].map(|prefix| self.name(prefix));
+        let (array, first) =
+            (self.expression(&Type::Array(of.clone().into()), 1), self.expression(of, 1));
+        let number = format!("{} % 4", self.expression(&Type::Number, 0));
+        let length = format!("length({items})");
+        let start = if self.one_in(3) { number.clone() } else { self.rng.u32(..3).to_string() };
+        let limit = if self.one_in(3) { self.pick(["3", "input(1)"]) } else { &length };
+        let step = self.pick([1, 1, 1, 2]);
+
+        self.variables.push(Variable { name: index.clone(), of: Type::Number, assignable: false });
+        let carried = self.bind(of.clone());
+        let read = format!("{items}[{index}]");
+        let read = if self.risks(50) {
+            read
+        } else {
+            format!("(if {index} >= 0 && {index} < {length}: {read} else: {carried})")
+        };
+        let element = self.bind(of.clone());
+        let next = self.expression(of, depth);
+        self.spend(LONGEST_WALK * (1 + steps_left - self.steps_left)).then(|| {
+            format!(
+                "(let {items} = {array} in def {function}({index}, {carried}): \
+             if {index} == {limit}: {carried} else: if {index} > 3: {carried} \
+             else: let {element} = {read} in {function}({index} + {step}, {next}) \
+             in {function}({start}, {first}))"
+            )
         })
     }
 

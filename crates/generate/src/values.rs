@@ -76,7 +76,7 @@ impl Generator {
 
     fn number(&mut self, depth: u32) -> String {
         let operand = |this: &mut Self| this.expression(&Type::Number, depth);
-        let forms = if depth == 0 && !self.one_in(4) { 3 } else { 15 };
+        let forms = if depth == 0 && !self.one_in(4) { 3 } else { 16 };
         match self.rng.u32(..forms) {
             0 | 1 => self.number_literal().to_string(),
             2 => {
@@ -102,6 +102,14 @@ impl Generator {
             10 => format!("{}({})", self.pick(["add1", "sub1", "-"]), operand(self)),
             11 => format!("weigh({})", self.expression(&Type::Term, depth)),
             12 => format!("length({})", self.expression(&Type::Array(Type::Any.into()), depth)),
+            13 => {
+                let (total, first) = (self.name("total"), operand(self));
+                let (test, sign) = (self.boolean(0), self.pick(["+", "-"]));
+                let added = self.expression(&Type::Number, 0);
+                format!(
+                    "(let {total} = {first} in if {test}: {total} {sign} {added} else: {total})"
+                )
+            }
             _ => {
                 let (name, any) = (self.name("any"), self.expression(&Type::Any, depth));
                 format!(

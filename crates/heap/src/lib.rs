@@ -9,6 +9,7 @@ pub mod generations;
 pub mod layout;
 pub mod memory;
 pub mod print;
+pub mod shape;
 pub mod value;
 pub mod verify;
 

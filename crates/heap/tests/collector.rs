@@ -6,6 +6,7 @@ use fastrand::Rng;
 use fox_heap::compactor::{Compaction, Observer, Unobserved};
 use fox_heap::generations::cards::CardTables;
 use fox_heap::generations::{Generations, HeapError, Regions, Roots};
+use fox_heap::shape::Shape;
 use fox_heap::verify::verify;
 use fox_heap::{Address, Layout, Memory, Object, ObjectKind, Word, Words, value};
 
@@ -225,4 +226,20 @@ fn the_verifier_finds_stray_pointers() {
     let padded = Words { layout: Layout::Compact, words: vec![0b011, value::POISON] };
     assert!(verify(&padded, 0..8, 0..0, []).is_err_and(|finding| finding.contains("padding")));
     assert_eq!(with(0, 0xD), Err("a root holds 0xd, which points to no object".into()));
+}
+
+#[test]
+fn a_shape_tells_sharing_and_contents_but_not_addresses() {
+    let shape = |words: &[Word], root: Word| {
+        let space = 0..words.len() as u32 * 4;
+        Shape::reachable_from(
+            &Words { layout: Layout::Compact, words: words.into() },
+            &[space],
+            [root],
+        )
+    };
+    let shared = shape(&[9, 9, 2, 4], 1);
+    assert_eq!(shared.verify_unchanged(&shape(&[0, 0, 2, 4, 9, 9], 17)), Ok(()));
+    assert!(shared.verify_unchanged(&shape(&[9, 17, 2, 4, 2, 4], 1)).is_err());
+    assert!(shared.verify_unchanged(&shape(&[9, 9, 2, 6], 1)).is_err());
 }

@@ -179,8 +179,9 @@ impl<'a> Run<'a> {
             );
             return Ok(());
         }
+        let follows_copies = self.state.core.stale.is_active() || self.state.is_audited();
         let State { executable, ram, core, .. } = &mut self.state;
-        let stop = if core.stale.is_active() {
+        let stop = if follows_copies {
             core.processor.run(&executable.code, ram, steps, marks, &mut core.stale)
         } else {
             core.processor.run(&executable.code, ram, steps, marks, &mut ())

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use crate::compactor::{Compaction, Unobserved};
 use crate::layout::MAX_TUPLE_LENGTH;
+use crate::shape::Shape;
 use crate::value::{self, POISON, Word};
 use crate::{Address, Layout, Memory, Object, ObjectKind, verify::verify};
 use cards::CardTables;
@@ -35,6 +36,15 @@ pub trait Roots {
     fn update_recent(&mut self, update: impl FnMut(Word) -> Word);
 
     fn update_all(&mut self, update: impl FnMut(Word) -> Word);
+
+    fn words(&mut self) -> Vec<Word> {
+        let mut words = Vec::new();
+        self.update_all(|word| {
+            words.push(word);
+            word
+        });
+        words
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -160,13 +170,11 @@ impl<M: Memory> Generations<M> {
         roots: &mut impl Roots,
     ) -> Result<(), HeapError> {
         let started = Instant::now();
-        self.minor(roots);
-        let result = if self.stress || self.is_major_due(bytes) {
-            self.audit(roots)
-                .and_then(|()| self.major(bytes, roots))
-                .and_then(|()| self.audit(roots))
+        let result = if self.stress {
+            self.collect_audited(bytes, roots)
         } else {
-            Ok(())
+            self.minor(roots);
+            if self.is_major_due(bytes) { self.major(bytes, roots) } else { Ok(()) }
         };
         let pause = started.elapsed();
         self.statistics.total_pause += pause;
@@ -227,17 +235,28 @@ impl<M: Memory> Generations<M> {
         Ok(())
     }
 
-    fn audit(&mut self, roots: &mut impl Roots) -> Result<(), HeapError> {
-        if !self.stress {
-            return Ok(());
-        }
-        let mut words = Vec::new();
-        roots.update_all(|word| {
-            words.push(word);
-            word
-        });
-        verify(&self.memory, self.old_space(), self.regions.statics.clone(), words)
+    /// Both kinds of collection. Each must leave a sound heap, and the roots reaching the same graph.
+    #[cold]
+    fn collect_audited(&mut self, bytes: u32, roots: &mut impl Roots) -> Result<(), HeapError> {
+        let before = self.shape(roots.words());
+        self.minor(roots);
+        self.audit(&before, roots.words())?;
+        self.major(bytes, roots)?;
+        self.audit(&before, roots.words())
+    }
+
+    fn audit(&self, before: &Shape, roots: Vec<Word>) -> Result<(), HeapError> {
+        verify(&self.memory, self.old_space(), self.regions.statics.clone(), roots.iter().copied())
+            .and_then(|()| before.verify_unchanged(&self.shape(roots)))
             .map_err(HeapError::Corrupt)
+    }
+
+    fn shape(&self, roots: Vec<Word>) -> Shape {
+        Shape::reachable_from(
+            &self.memory,
+            &[self.old_space(), self.cursor..self.nursery_top],
+            roots,
+        )
     }
 
     fn is_major_due(&self, more_bytes: u32) -> bool {

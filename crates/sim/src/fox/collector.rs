@@ -6,7 +6,6 @@ use fox_frames::operation::Register;
 use fox_heap::compactor::{Compaction, Observer, Unobserved};
 use fox_heap::memory::word_addresses;
 use fox_heap::value::{self, POISON};
-use fox_heap::verify::verify;
 use fox_heap::{Address, Layout, Memory, Object, Word};
 
 use super::StalePointers;
@@ -89,9 +88,11 @@ impl State<'_> {
 
     pub(super) fn run_phases(&mut self, witness: &mut impl Witness, journal: bool) -> Collected {
         let (space, layout, skip) = (self.space(), self.executable.layout, self.settings.skip);
-        let into_heap = |word| value::is_pointer(word) && space.contains(&word);
-        let roots: Vec<_> =
-            self.value_slots().into_iter().filter(|&slot| into_heap(self.word(slot))).collect();
+        let mut roots = self.value_slots();
+        roots.retain(|&slot| value::points_into(self.word(slot), &space));
+        let audit = self
+            .is_audited()
+            .then(|| (self.shape(&roots, space.end), self.unrooted_pointers(&roots)));
         let memory = &mut Workspace { ram: &mut self.ram, layout, journal: journal.then(Vec::new) };
         let mut compaction = Compaction::new(layout, space.clone());
         // Without forward addresses, the later phases have nothing to go by.
@@ -110,7 +111,7 @@ impl State<'_> {
             compaction.forward(memory, witness);
         }
         witness.saw(memory, Step::Finished(Phase::Forward));
-        let stale = skip
+        let mut stale = skip
             .map(|skip| self.core.stale.after(skip, memory, &compaction, &roots, space.clone()));
 
         if runs(Phase::Redirect) && runs(Phase::Mark) {
@@ -136,7 +137,14 @@ impl State<'_> {
             memory.fill(top..space.end, POISON);
         }
         witness.saw(memory, Step::Finished(Phase::Compact));
-        Collected { top, stale, journal: memory.journal.take().unwrap_or_default() }
+        let journal = memory.journal.take().unwrap_or_default();
+        if let Some((before, unrooted)) = audit {
+            stale = Some(unrooted);
+            if let Err(reason) = before.verify_unchanged(&self.shape(&roots, top)) {
+                self.fail_audit(&reason);
+            }
+        }
+        Collected { top, stale, journal }
     }
 
     pub(crate) fn rewind_heap(&mut self, top: Address, stale: Option<StalePointers>) {
@@ -152,31 +160,6 @@ impl State<'_> {
         if self.core.stale.is_active() || self.heap_is_sound() {
             self.make_room(wanted);
         }
-    }
-
-    /// Audits the heap if it is under stress or may be damaged, and ends the run if that fails.
-    pub(super) fn heap_is_sound(&mut self) -> bool {
-        let (space, damaged) = (self.space(), self.core.stale.is_active());
-        if !damaged && !self.settings.stress {
-            return true;
-        }
-        let roots = || self.value_slots().into_iter().map(|slot| self.word(slot));
-        let verdict = match self.objects().last().map_or(space.start, Object::end) {
-            end if end == space.end => {
-                verify(&self.heap(), space, self.executable.image.data(), roots())
-            }
-            end => Err(format!("the object at {end:#x} has lost its header")),
-        };
-        match &verdict {
-            Ok(()) => {}
-            Err(_) if damaged => {
-                self.fault("the collector met a stale pointer that leads to no object")
-            }
-            Err(reason) => {
-                self.fault(&format!("the heap is corrupt, which is a bug in fox: {reason}"))
-            }
-        }
-        verdict.is_ok()
     }
 }
 

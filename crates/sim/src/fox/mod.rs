@@ -1,5 +1,6 @@
 //! The runtime of a FOX program. It runs on the host, on the simulated machine's memory.
 
+mod audit;
 mod collector;
 mod failure;
 mod heap;

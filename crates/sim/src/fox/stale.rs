@@ -23,11 +23,13 @@ enum Staleness {
     Freed,
     MovedTo(Address),
     StillAt(Address),
+    /// The pointer was no root, and should never be used again. Only the audit follows these.
+    Unrooted,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct StalePointers {
-    /// Whether there has ever been one. From then on, the heap may hold anything.
+    /// Whether a phase that was left out has ever made one. From then on, the heap may hold anything.
     active: bool,
     /// Shared with checkpoints until it changes.
     words: Rc<FxHashMap<Address, Staleness>>,
@@ -82,6 +84,19 @@ impl StalePointers {
         StalePointers { active: self.active || !words.is_empty(), words, ..self.clone() }
     }
 
+    pub(super) fn slots(&self) -> impl Iterator<Item = Address> {
+        self.words.keys().copied()
+    }
+
+    pub(super) fn add_unrooted(
+        &mut self,
+        slots: impl Iterator<Item = Address>,
+        registers: impl Iterator<Item = Reg>,
+    ) {
+        slots.for_each(|slot| self.set_word(slot, Some(Staleness::Unrooted)));
+        registers.for_each(|register| *self.register(register) = Some(Staleness::Unrooted));
+    }
+
     fn register(&mut self, register: Reg) -> &mut Option<Staleness> {
         &mut self.registers[register.0 as usize]
     }
@@ -123,6 +138,8 @@ impl Shadow for StalePointers {
             MicroOp::Add(binary)
             | MicroOp::Subtract(binary)
             | MicroOp::And(binary)
+            | MicroOp::Or(binary)
+            | MicroOp::Xor(binary)
             | MicroOp::Multiply(binary) => *self.register(binary.to) = None,
             MicroOp::AddressOf { to, .. } | MicroOp::Sign { to, .. } => *self.register(to) = None,
             _ => {}
@@ -133,7 +150,8 @@ impl Shadow for StalePointers {
 impl State<'_> {
     /// Why the word at `address` is a stale pointer, if it is.
     pub(crate) fn staleness(&self, address: Address) -> Option<String> {
-        self.core.stale.words.get(&address).map(|&staleness| self.explain(staleness))
+        let found = self.core.stale.words.get(&address).filter(|_| self.core.stale.active);
+        found.map(|&staleness| self.explain(staleness))
     }
 
     fn explain(&self, staleness: Staleness) -> String {
@@ -142,13 +160,15 @@ impl State<'_> {
             Staleness::Freed => "its object was freed".into(),
             Staleness::MovedTo(address) => format!("its object moved to {}", offset(address)),
             Staleness::StillAt(address) => format!("its object is still at {}", offset(address)),
+            Staleness::Unrooted => "it was no root at the last collection".into(),
         }
     }
 
     /// Names one stale pointer, a variable's for choice, and counts the rest.
     pub(crate) fn describe_stale(&self) -> Option<String> {
         let words = &self.core.stale.words;
-        let (&slot, &staleness) = words.iter().max_by_key(|&(&slot, _)| slot)?;
+        let (&slot, &staleness) =
+            words.iter().max_by_key(|&(&slot, _)| slot).filter(|_| self.core.stale.active)?;
         let (holder, word) = (self.describe_slot(slot), self.executable.in_heap(self.word(slot)));
         let others = match words.len() - 1 {
             0 => String::new(),
@@ -179,6 +199,9 @@ impl State<'_> {
                 self.executable.in_heap(word),
                 self.explain(staleness)
             );
+            if let Staleness::Unrooted = staleness {
+                return self.fail_audit(&label);
+            }
             let warning = Diagnostic::warning(
                 "a stale pointer is used",
                 self.executable.note(instruction).span,
