@@ -80,7 +80,7 @@ impl Generator {
             }
             20 if !of.holds_function() && self.spend(LONGEST_WALK * CLOSURE_STEPS) => {
                 let (element, list) = self.short_list(depth);
-                let step = self.function_value(&[of.clone(), element], of, depth);
+                let step = self.function_choice(&[of.clone(), element], of, depth);
                 format!(
                     "{}({step}, {}, {list})",
                     self.pick(["fold", "foldBack"]),

@@ -1,7 +1,7 @@
 //! Definitions, calls and lambdas. Recursion ends because each call passes on less *fuel*.
 
 use crate::types::Type;
-use crate::{Generator, Variable};
+use crate::{Generator, NUMBER_INPUTS, Variable};
 
 /// What calling a function value is reckoned to cost. A lambda may itself make one such call.
 pub const CLOSURE_STEPS: u32 = 6;
@@ -145,6 +145,16 @@ impl Generator {
             arguments.push("0".into());
         }
         format!("{callee}({})", arguments.join(", "))
+    }
+
+    /// A function, which is sometimes one of several that only the run can choose between.
+    pub(crate) fn function_choice(&mut self, parameters: &[Type], result: &Type, depth: u32) -> String {
+        let first = self.function_value(parameters, result, depth);
+        if !self.one_in(3) {
+            return first;
+        }
+        let test = format!("input({}) > {}", self.rng.u32(..NUMBER_INPUTS), self.rng.u32(..6));
+        format!("(if {test}: {first} else: {})", self.function_choice(parameters, result, depth.min(1)))
     }
 
     pub(crate) fn function_value(

@@ -42,7 +42,7 @@ impl Generator {
                     self.expression(element, depth)
                 )
             }
-            Type::Function(parameters, result) => self.function_value(parameters, result, depth),
+            Type::Function(parameters, result) => self.function_choice(parameters, result, depth),
             // Only one part is shared, so that a walk over a term stays short.
             Type::Term => match self.rng.u32(..if depth == 0 { 2 } else { 4 }) {
                 0 => format!("(0, {})", self.expression(&Type::Number, depth)),
@@ -84,6 +84,10 @@ impl Generator {
             }
             3..6 => format!("({} {} {})", operand(self), self.pick(["+", "-"]), operand(self)),
             6 if self.risks(40) => format!("({} * {})", operand(self), operand(self)),
+            6 if self.one_in(4) => {
+                let root = self.name("root");
+                format!("(let {root} = {} % 30000 in {root} * {root} / 1000)", operand(self))
+            }
             6 => format!("({} % 1000 * ({} % 100))", operand(self), operand(self)),
             7 | 8 => {
                 let divisor =
@@ -121,7 +125,7 @@ impl Generator {
 
     fn boolean(&mut self, depth: u32) -> String {
         let operand = |this: &mut Self, of: &Type| this.expression(of, depth);
-        let forms = if depth == 0 && !self.one_in(2) { 2 } else { 13 };
+        let forms = if depth == 0 && !self.one_in(2) { 2 } else { 14 };
         match self.rng.u32(..forms) {
             0 => self.rng.bool().to_string(),
             1 => format!("input({NUMBER_INPUTS})"),
@@ -153,6 +157,10 @@ impl Generator {
                 let (element, list) = self.short_list(depth);
                 format!("all({}, {list})", self.function_value(&[element], &Type::Boolean, depth))
             }
+            11 => {
+                let (number, divisor) = (operand(self, &Type::Number), self.pick([1, 2, -2, 8, EDGES[0]]));
+                format!("({number} % {divisor} {} {})", self.pick(["==", "!="]), self.pick([0, 0, 1]))
+            }
             _ => format!(
                 "{}({})",
                 self.pick(["isNum", "isBool", "isTuple", "isFun"]),
@@ -183,7 +191,7 @@ impl Generator {
             ),
             4 | 5 if self.spend(LONGEST_WALK * CLOSURE_STEPS) => {
                 let (from, source) = self.short_list(depth);
-                format!("map({}, {source})", self.function_value(&[from], element, depth))
+                format!("map({}, {source})", self.function_choice(&[from], element, depth))
             }
             6 if self.spend(LONGEST_WALK * CLOSURE_STEPS) => {
                 let keep =

@@ -115,41 +115,50 @@ impl Translator<'_> {
         result
     }
 
-    /// Multiplies by a scaled reciprocal, after Granlund and Montgomery (1994), section 5.
-    fn divide_by_constant(
-        &mut self,
-        operator: Arithmetic,
-        left: Value,
-        divisor: i32,
-        range: Range,
-    ) -> clif::Value {
+    fn divide_by_constant(&mut self, operator: Arithmetic, left: Value, divisor: i32, range: Range) -> clif::Value {
         let (dividend, tagged) = (self.narrow(left), 2 * divisor.unsigned_abs());
-        let bits = tagged.next_power_of_two().trailing_zeros();
-        let quotient = if range.low >= 0 && tagged.is_power_of_two() {
-            if operator == Arithmetic::Remainder {
-                return self.ins().band_imm_u(dividend, i64::from(tagged - 1));
-            }
-            self.ins().ushr_imm_u(dividend, i64::from(bits))
+        let is_signed = range.low < 0;
+        if operator == Arithmetic::Remainder && tagged.is_power_of_two() && !is_signed {
+            return self.ins().band_imm_u(dividend, i64::from(tagged - 1));
+        }
+        let quotient = if tagged.is_power_of_two() {
+            self.quotient_by_shift(dividend, tagged, is_signed)
         } else {
-            let (shift, widened) = (
-                31 + bits,
-                if range.low >= 0 { self.wide(left) } else { self.ins().sextend(I64, dividend) },
-            );
-            let scaled = self.ins().imul_imm_u(widened, (1_i64 << shift) / i64::from(tagged) + 1);
-            let floor = self.ins().sshr_imm_u(scaled, i64::from(shift));
-            let floor = self.ins().ireduce(I32, floor);
-            if range.low >= 0 {
-                floor
-            } else {
-                let minus_one_if_negative = self.ins().sshr_imm_u(dividend, 31);
-                self.ins().isub(floor, minus_one_if_negative)
-            }
+            self.quotient_by_reciprocal(left, tagged, is_signed)
         };
         if operator == Arithmetic::Divide {
             return self.times(quotient, from_number(divisor.signum()));
         }
         let multiple = self.times(quotient, tagged);
-        self.ins().isub(dividend, multiple)
+        let remainder = self.ins().isub(dividend, multiple);
+        if tagged.is_power_of_two() {
+            self.zero_when_clear.insert(remainder, (dividend, tagged - 1));
+        }
+        remainder
+    }
+
+    /// A shift rounds down, so a negative dividend is first raised to make it round towards zero.
+    fn quotient_by_shift(&mut self, mut dividend: clif::Value, divisor: u32, is_signed: bool) -> clif::Value {
+        if is_signed {
+            let raised = self.ins().iadd_imm_u(dividend, i64::from(divisor - 1));
+            let is_negative = self.ins().icmp_imm_u(IntCC::SignedLessThan, dividend, 0);
+            dividend = self.ins().select(is_negative, raised, dividend);
+        }
+        self.ins().sshr_imm_u(dividend, i64::from(divisor.trailing_zeros()))
+    }
+
+    /// After Granlund and Montgomery (1994), section 5.
+    fn quotient_by_reciprocal(&mut self, left: Value, divisor: u32, is_signed: bool) -> clif::Value {
+        let (dividend, shift) = (self.narrow(left), 31 + divisor.next_power_of_two().trailing_zeros());
+        let widened = if is_signed { self.ins().sextend(I64, dividend) } else { self.wide(left) };
+        let scaled = self.ins().imul_imm_u(widened, (1_i64 << shift) / i64::from(divisor) + 1);
+        let floor = self.ins().sshr_imm_u(scaled, i64::from(shift));
+        let floor = self.ins().ireduce(I32, floor);
+        if !is_signed {
+            return floor;
+        }
+        let minus_one_if_negative = self.ins().sshr_imm_u(dividend, 31);
+        self.ins().isub(floor, minus_one_if_negative)
     }
 
     /// Wraps around.

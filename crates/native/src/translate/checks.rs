@@ -1,8 +1,8 @@
 //! Tests of values, for branches and for checks. What flow analysis ruled out is not tested for.
 
-use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::I32;
-use cranelift_codegen::ir::{self as clif, InstBuilder, TrapCode};
+use cranelift_codegen::ir::{self as clif, InstBuilder, InstructionData, TrapCode};
 use fox_heap::layout::{HEADED_BIT, HEADER_MASK, HEADER_TAG, NOT_TUPLE_BIT};
 use fox_heap::value::{NUMBER_MASK, POINTER_MASK, POINTER_TAG, Word};
 use fox_optimise::ssa::{Check, Kind, Kinds, SiteId, Test, Value};
@@ -43,6 +43,13 @@ impl Condition {
 impl Translator<'_> {
     pub(super) fn test(&mut self, test: Test, operands: &[Value]) -> Condition {
         match test {
+            Test::Equal
+                if let [remainder, Value::Number(0)] = *operands
+                    && let remainder = self.operand(remainder)
+                    && let Some(&(dividend, bits)) = self.zero_when_clear.get(&remainder) =>
+            {
+                self.has_bit(dividend, bits).not()
+            }
             Test::Equal => self.compare(IntCC::Equal, operands),
             Test::Less => self.compare(IntCC::SignedLessThan, operands),
             Test::Is(kind, possible) => self.is_kind(kind, possible, operands[0]),
@@ -58,6 +65,20 @@ impl Translator<'_> {
     pub(super) fn branch(&mut self, condition: Condition, [then, otherwise]: [clif::Block; 2]) {
         let (nonzero, zero) = condition.ordered(then, otherwise);
         self.ins().brif(condition.value, nonzero, &[], zero, &[]);
+    }
+
+    /// A branch whose `first` side Cranelift lays out next, as it does the side for zero.
+    pub(super) fn branch_towards(&mut self, condition: Condition, sides: [clif::Block; 2], first: usize) {
+        let (_, laid_out_next) = condition.ordered(0, 1);
+        if laid_out_next == first {
+            return self.branch(condition, sides);
+        }
+        let dfg = &self.code.func.dfg;
+        let opposite = match dfg.insts[dfg.value_def(condition.value).unwrap_inst()] {
+            InstructionData::IntCompare { cond, args: [left, right], .. } => self.ins().icmp(cond.complement(), left, right),
+            _ => self.ins().icmp_imm_u(IntCC::Equal, condition.value, 0),
+        };
+        self.branch(Condition { value: opposite, ..condition.not() }, sides);
     }
 
     pub(super) fn select(&mut self, test: Test, operands: &[Value]) -> clif::Value {

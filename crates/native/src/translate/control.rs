@@ -1,5 +1,7 @@
 //! Blocks and the edges between them. Where edges meet, they must agree on which roots are held.
 
+use std::cmp::Ordering;
+
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self as clif, BlockArg, InstBuilder};
@@ -100,7 +102,13 @@ impl Translator<'_> {
                     self.entries[target.index()].edges.push(edge);
                     from
                 });
-                self.branch(condition, blocks);
+                // The register allocator takes a loop to be all that lies between its ends.
+                let [then, otherwise] = targets.map(|target| self.loop_depths[target.index()]);
+                match then.cmp(&otherwise) {
+                    Ordering::Equal => self.branch(condition, blocks),
+                    Ordering::Greater => self.branch_towards(condition, blocks, 0),
+                    Ordering::Less => self.branch_towards(condition, blocks, 1),
+                }
             }
             ExitKind::Return => {
                 let results: Vec<_> =

@@ -54,9 +54,9 @@ pub fn translate(
         output.create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 0, 2));
     let predecessors = predecessors(function);
     let liveness = Liveness::new(function, &predecessors, |var| may_point(function, var));
-    let summaries = loops(&predecessors)
-        .into_iter()
-        .map(|found| (found.header, LoopSummary::new(function, &found)));
+    let (loops, mut loop_depths) = (loops(&predecessors), vec![0; function.blocks.len()]);
+    loops.iter().flat_map(|found| &found.body).for_each(|block| loop_depths[block.index()] += 1);
+    let summaries = loops.iter().map(|found| (found.header, LoopSummary::new(function, found)));
     let mut translator = Translator {
         program,
         function,
@@ -66,8 +66,10 @@ pub fn translate(
         plain: vec![None; function.kinds.len()],
         roots: Roots::new(function),
         loops: summaries.collect(),
+        loop_depths,
         entries: function.blocks.iter().map(|_| Entry::default()).collect(),
         reservation: None,
+        zero_when_clear: FxHashMap::default(),
         imported: FxHashMap::default(),
         translation: Translation { points: Vec::new(), root_maps: Vec::new(), root_slots },
     };
@@ -87,8 +89,11 @@ struct Translator<'a> {
     plain: Vec<Option<clif::Value>>,
     roots: Roots,
     loops: FxHashMap<BlockId, LoopSummary>,
+    loop_depths: Vec<u32>,
     entries: Vec<Entry>,
     reservation: Option<Reservation>,
+    /// For a remainder by a power of two: its dividend, and the bits that are clear when it is zero.
+    zero_when_clear: FxHashMap<clif::Value, (clif::Value, Word)>,
     imported: FxHashMap<FunctionId, clif::FuncRef>,
     translation: Translation,
 }

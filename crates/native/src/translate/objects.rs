@@ -95,19 +95,26 @@ impl Translator<'_> {
             return self.word(two);
         }
         let pointer = self.wide(tuple);
-        let header = if kinds.intersects(Kinds::PAIR) {
-            self.first_word(pointer)
-        } else {
-            self.ins().load(I32, TRUSTED, pointer, FIRST_FIELD - WORD_BYTES as i32)
-        };
-        // The bit below a tuple's length is zero, and so serves as the number's tag.
-        let length = self.ins().ushr_imm_u(header, i64::from(TUPLE_LENGTH_SHIFT - 1));
         if !kinds.intersects(Kinds::PAIR) {
-            return length;
+            return self.length_in_header(pointer);
         }
-        let (is_headed, two) =
-            (self.ins().band_imm_u(pointer, i64::from(HEADED_BIT)), self.word(two));
-        self.ins().select(is_headed, length, two)
+        // What may be either is usually an array, and so hardly ever a pair.
+        let (headed, pair, done) = (self.new_block(), self.cold_block(), self.new_block());
+        let is_headed = self.ins().band_imm_u(pointer, i64::from(HEADED_BIT));
+        self.ins().brif(is_headed, headed, &[], pair, &[]);
+        for block in [headed, pair] {
+            self.switch_to(block);
+            let length = if block == pair { self.word(two) } else { self.length_in_header(pointer) };
+            self.ins().jump(done, &block_arguments(&[length]));
+        }
+        self.switch_to(done);
+        self.code.func.dfg.append_block_param(done, I32)
+    }
+
+    fn length_in_header(&mut self, pointer: clif::Value) -> clif::Value {
+        let header = self.ins().load(I32, TRUSTED, pointer, FIRST_FIELD - WORD_BYTES as i32);
+        // The bit below a tuple's length is zero, and so serves as the number's tag.
+        self.ins().ushr_imm_u(header, i64::from(TUPLE_LENGTH_SHIFT - 1))
     }
 
     /// An object's header, or a pair's first element.

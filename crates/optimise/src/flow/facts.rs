@@ -274,6 +274,7 @@ impl Facts {
     fn arithmetic(&self, operator: Arithmetic, operands: &[Value]) -> Range {
         let result = Range::apply(operator, self.range_of(operands[0]), self.range_of(operands[1]));
         match (operator, self.orderings(operands[0], operands[1])) {
+            (Arithmetic::Multiply, EQUAL) => result.meet(Range::NON_NEGATIVE),
             (Arithmetic::Subtract, GREATER) => result.meet(Range::above(0)),
             (Arithmetic::Subtract, orderings) if orderings & LESS == 0 => {
                 result.meet(Range::NON_NEGATIVE)
