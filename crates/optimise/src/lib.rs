@@ -40,6 +40,7 @@ const INLINE: Pass = pass("inline", passes::inline);
 const UNBOX: Pass = pass("unbox", passes::unbox);
 const PARAMETERS: Pass = pass("parameters", passes::drop_unused_parameters);
 const HOIST: Pass = pass("hoist", passes::hoist_base_cases);
+const PEEL: Pass = pass("peel", passes::peel_loops);
 const UNROLL: Pass = pass("unroll", passes::unroll_recursion);
 
 /// Inlining uncovers callees for flow analysis, which uncovers more to inline, so both repeat.
@@ -48,7 +49,7 @@ pub const PIPELINE: &[Pass] = &[
     SIMPLIFY, DEMOTE, PROMOTE, LOOPS, SPECIALISE, INLINE, REUSE, FLOW,
     LOOPS, SPECIALISE, INLINE, REUSE, DISPATCH, PROMOTE, UNBOX, PARAMETERS,
     LOOPS, SPECIALISE, INLINE, INVARIANTS, REUSE, FLOW, PROMOTE, UNBOX, PARAMETERS,
-    HOIST, INLINE, UNROLL, REUSE, FLOW, PARAMETERS, SELECT, DEMOTE,
+    HOIST, INLINE, UNROLL, PEEL, REUSE, FLOW, PARAMETERS, SELECT, DEMOTE,
 ];
 
 /// What runs when the optimiser is off: only what keeps compile time in bounds.

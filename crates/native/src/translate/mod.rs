@@ -17,7 +17,7 @@ use cranelift_codegen::ir::{
 use fox_heap::{Address, Word, value};
 use fox_optimise::analysis::{Liveness, loops, predecessors};
 use fox_optimise::ssa::{
-    BlockId, Function, FunctionId, Instruction, Kinds, Op, Program, SiteId, Value, Var,
+    BlockId, Check, Function, FunctionId, Instruction, Kinds, Op, Program, SiteId, Value, Var,
 };
 use fox_runtime::abi::{self, Service};
 use fox_runtime::image::{Settings, Trap};
@@ -69,6 +69,7 @@ pub fn translate(
         loop_depths,
         entries: function.blocks.iter().map(|_| Entry::default()).collect(),
         reservation: None,
+        late_check: None,
         zero_when_clear: FxHashMap::default(),
         imported: FxHashMap::default(),
         translation: Translation { points: Vec::new(), root_maps: Vec::new(), root_slots },
@@ -92,6 +93,8 @@ struct Translator<'a> {
     loop_depths: Vec<u32>,
     entries: Vec<Entry>,
     reservation: Option<Reservation>,
+    /// A check that the next instruction, which reads a length, is to make.
+    late_check: Option<(Check, SiteId)>,
     /// For a remainder by a power of two: its dividend, and the bits that are clear when it is zero.
     zero_when_clear: FxHashMap<clif::Value, (clif::Value, Word)>,
     imported: FxHashMap<FunctionId, clif::FuncRef>,
@@ -132,6 +135,7 @@ impl Translator<'_> {
                 self.service_result()
             }
             Op::Print => return self.request(Service::Print, operands, site),
+            Op::Check(check) if objects::is_left_to_length(rest) => return self.late_check = Some((check, site)),
             Op::Check(check) => return self.check(check, operands, site),
             Op::Store | Op::Fill => return self.store_element(instruction),
             Op::Call(callee) => return self.call(callee, instruction),

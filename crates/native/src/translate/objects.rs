@@ -7,13 +7,14 @@ use fox_heap::generations::cards::{CARD_SHIFT, PAGE_SHIFT};
 use fox_heap::layout::{HEADED_BIT, TUPLE_LENGTH_SHIFT};
 use fox_heap::memory::WORD_BYTES;
 use fox_heap::{Layout, Object, ObjectKind, value};
-use fox_optimise::ssa::{Instruction, Kinds, Op, SiteId, Value, Var};
+use fox_optimise::ssa::{Check, Instruction, Kind, Kinds, Op, SiteId, Value, Var};
 use fox_runtime::abi::{self, Service};
 
 use super::{TRUSTED, Translator, may_point};
 
 /// From a pointer to its object's first field, with or without a header.
 pub const FIRST_FIELD: i32 = -(value::POINTER_TAG as i32);
+const TO_HEADER: i32 = FIRST_FIELD - WORD_BYTES as i32;
 
 /// Neighbouring objects share one test of the cursor, up to this size.
 const LARGEST_RESERVATION: u32 = 1024;
@@ -100,19 +101,29 @@ impl Translator<'_> {
         }
         // What may be either is usually an array, and so hardly ever a pair.
         let (headed, pair, done) = (self.new_block(), self.cold_block(), self.new_block());
-        let is_headed = self.ins().band_imm_u(pointer, i64::from(HEADED_BIT));
-        self.ins().brif(is_headed, headed, &[], pair, &[]);
-        for block in [headed, pair] {
-            self.switch_to(block);
-            let length = if block == pair { self.word(two) } else { self.length_in_header(pointer) };
-            self.ins().jump(done, &block_arguments(&[length]));
+        let late_check = self.late_check.take();
+        if late_check.is_some() {
+            let header = self.ins().iadd_imm_s(pointer, i64::from(TO_HEADER));
+            let misalignment = self.ins().band_imm_u(header, i64::from(Layout::Compact.alignment() - 1));
+            self.ins().brif(misalignment, pair, &[], headed, &[]);
+        } else {
+            let is_headed = self.ins().band_imm_u(pointer, i64::from(HEADED_BIT));
+            self.ins().brif(is_headed, headed, &[], pair, &[]);
         }
+        self.switch_to(headed);
+        let length = self.length_in_header(pointer);
+        self.ins().jump(done, &block_arguments(&[length]));
+
+        self.switch_to(pair);
+        late_check.inspect(|&(check, site)| self.check(check, &[tuple], site));
+        let two = self.word(two);
+        self.ins().jump(done, &block_arguments(&[two]));
         self.switch_to(done);
         self.code.func.dfg.append_block_param(done, I32)
     }
 
     fn length_in_header(&mut self, pointer: clif::Value) -> clif::Value {
-        let header = self.ins().load(I32, TRUSTED, pointer, FIRST_FIELD - WORD_BYTES as i32);
+        let header = self.ins().load(I32, TRUSTED, pointer, TO_HEADER);
         // The bit below a tuple's length is zero, and so serves as the number's tag.
         self.ins().ushr_imm_u(header, i64::from(TUPLE_LENGTH_SHIFT - 1))
     }
@@ -175,6 +186,15 @@ impl Translator<'_> {
         let offset = self.ins().ishl_imm_u(index, 1);
         (self.ins().iadd(pointer, offset), FIRST_FIELD)
     }
+}
+
+/// Whether the first instruction checks for a tuple, and the second reads its length. If only a
+/// tuple could have a header there, finding one settles the check too.
+pub fn is_left_to_length(instructions: &[Instruction]) -> bool {
+    let [check, length, ..] = instructions else { return false };
+    matches!(check.op, Op::Check(Check::Is(Kind::Tuple, possible)) if !possible.intersects(Kinds::CLOSURE))
+        && matches!(length.op, Op::Length(kinds) if kinds & Kinds::TUPLE == Kinds::TUPLE)
+        && check.operands == length.operands
 }
 
 /// The object that an instruction makes, placed at address 0.

@@ -1,8 +1,8 @@
 //! Reuses a value that a dominating instruction has computed, loaded, or put in a new object.
 
 use super::simplify;
-use crate::analysis::{Cfg, ScopedMap};
-use crate::ssa::{Arithmetic, Function, Instruction, Op, Substitution, Value};
+use crate::analysis::{Cfg, ScopedMap, loops};
+use crate::ssa::{Arithmetic, Function, Instruction, Kinds, Op, Substitution, Value};
 
 /// Reading an element from far inside a long tuple is cheaper than keeping its value around.
 const MAX_FORWARDED_FIELDS: usize = 16;
@@ -15,27 +15,36 @@ enum Key {
     Captured(Value, u32),
 }
 
-/// Names a stretch of code that no store or call interrupts, on any path through it.
-type Epoch = u32;
+/// A store of a number cannot change an element that never holds one, and the other way round.
+const CLASSES: [Kinds; 2] = [Kinds::NUMBER, Kinds::NOT_NUMBER];
+
+/// For each class, names a stretch of code in which no path may store a value of that class.
+type Epochs = [u32; CLASSES.len()];
 
 pub fn reuse(function: &mut Function) {
     let cfg = Cfg::new(function);
+    let mut stored_in_loop = vec![Kinds::NONE; function.blocks.len()];
+    for found in loops(&cfg.predecessors) {
+        let instructions = found.body.iter().flat_map(|&id| &function[id].instructions);
+        stored_in_loop[found.header.index()] = instructions.fold(Kinds::NONE, |all, each| all | stored_by(function, each));
+    }
     let mut known = Known::default();
-    let mut final_epochs = vec![None; function.blocks.len()];
+    let mut final_epochs = vec![Epochs::default(); function.blocks.len()];
     let mut substitution = Substitution::default();
     for &(id, depth) in &cfg.dominator_order {
         known.values.enter(depth);
-        let mut epochs = cfg.predecessors[id.index()].iter().map(|from| final_epochs[from.index()]);
-        match epochs.next().flatten().filter(|&first| epochs.all(|other| other == Some(first))) {
-            Some(shared) => known.epoch = shared,
-            None => known.start_epoch(),
-        }
-        function[id].instructions.retain_mut(|instruction| {
+        let entries = cfg.predecessors[id.index()].iter().filter(|&&from| from < id);
+        known.merge(entries.map(|from| final_epochs[from.index()]));
+        known.note_stores(stored_in_loop[id.index()]);
+        let mut instructions = std::mem::take(&mut function[id].instructions);
+        instructions.retain_mut(|instruction| {
             substitution.resolve_all(&mut instruction.operands);
-            let earlier = known.visit(instruction);
+            known.note_stores(stored_by(function, instruction));
+            let earlier = known.visit(function, instruction);
             earlier.map(|value| substitution.set(instruction.results[0], value)).is_none()
         });
-        final_epochs[id.index()] = Some(known.epoch);
+        function[id].instructions = instructions;
+        final_epochs[id.index()] = known.epochs;
     }
     if !substitution.is_empty() {
         substitution.apply(function);
@@ -43,16 +52,24 @@ pub fn reuse(function: &mut Function) {
     }
 }
 
+fn stored_by(function: &Function, instruction: &Instruction) -> Kinds {
+    match instruction.op {
+        Op::Store => function.kinds_of(instruction.operands[2]),
+        Op::Call(_) => Kinds::ANY,
+        _ => Kinds::NONE,
+    }
+}
+
 #[derive(Default)]
 struct Known {
-    values: ScopedMap<Key, (Value, Epoch)>,
-    epoch: Epoch,
-    epochs: Epoch,
+    values: ScopedMap<Key, (Value, Epochs)>,
+    epochs: Epochs,
+    last_epoch: u32,
 }
 
 impl Known {
     /// Returns a value that can stand for the instruction's result.
-    fn visit(&mut self, instruction: &Instruction) -> Option<Value> {
+    fn visit(&mut self, function: &Function, instruction: &Instruction) -> Option<Value> {
         let operands = &instruction.operands[..];
         let result = instruction.results.first().map_or(Value::Unset, |&var| var.into());
         let (key, lasting) = match instruction.op {
@@ -71,7 +88,11 @@ impl Known {
                 return None;
             }
         };
-        let earlier = self.values.get(key).filter(|&(_, epoch)| lasting || epoch == self.epoch);
+        let may_hold = function.kinds_of(result).only_if(!lasting);
+        let is_current = |&(_, epochs): &(Value, Epochs)| {
+            (0..CLASSES.len()).all(|class| epochs[class] == self.epochs[class] || !may_hold.intersects(CLASSES[class]))
+        };
+        let earlier = self.values.get(key).filter(is_current);
         if earlier.is_none() {
             self.learn(key, result);
         }
@@ -91,21 +112,27 @@ impl Known {
             Op::Closure(_) => fields
                 .for_each(|(index, value)| self.learn(Key::Captured(result, index as u32), value)),
             Op::Array => self.learn(Key::Length(result), operands[0]),
-            Op::Store => {
-                self.start_epoch();
-                self.learn(Key::Element(operands[0], operands[1]), operands[2]);
-            }
-            Op::Call(_) => self.start_epoch(),
+            Op::Store => self.learn(Key::Element(operands[0], operands[1]), operands[2]),
             _ => {}
         }
     }
 
     fn learn(&mut self, key: Key, value: Value) {
-        self.values.insert(key, (value, self.epoch));
+        self.values.insert(key, (value, self.epochs));
     }
 
-    fn start_epoch(&mut self) {
-        self.epochs += 1;
-        self.epoch = self.epochs;
+    fn merge(&mut self, mut entries: impl Iterator<Item = Epochs>) {
+        self.epochs = entries.next().unwrap_or_default();
+        for other in entries {
+            let differing = (0..CLASSES.len()).filter(|&class| other[class] != self.epochs[class]);
+            self.note_stores(differing.fold(Kinds::NONE, |all, class| all | CLASSES[class]));
+        }
+    }
+
+    fn note_stores(&mut self, stored: Kinds) {
+        for (epoch, _) in self.epochs.iter_mut().zip(CLASSES).filter(|(_, class)| class.intersects(stored)) {
+            self.last_epoch += 1;
+            *epoch = self.last_epoch;
+        }
     }
 }

@@ -58,17 +58,10 @@ fn copy_body(
         renamed[var.index()] = caller.new_var();
         caller.kinds[renamed[var.index()].index()] = body.kinds[var.index()];
     }
-    let rename = |var: &mut Var| *var = renamed[var.index()];
 
     for mut block in body.blocks.iter().cloned() {
-        block.parameters.iter_mut().for_each(rename);
-        for operand in block.operands_mut() {
-            if let Value::Var(var) = operand {
-                rename(var);
-            }
-        }
+        block.rename(|var| renamed[var.index()]);
         for instruction in &mut block.instructions {
-            instruction.results.iter_mut().for_each(rename);
             instruction.site = sites.inlined(instruction.site, call);
         }
         block.exit.successors_mut().iter_mut().for_each(|target| target.0 += first_block);

@@ -17,6 +17,7 @@ impl Kinds {
     pub const CLOSURE: Kinds = Kinds(16);
     pub const TUPLE: Kinds = Kinds(4 | 8);
     pub const POINTER: Kinds = Kinds(4 | 8 | 16);
+    pub const NOT_NUMBER: Kinds = Kinds(30);
     pub const ANY: Kinds = Kinds(31);
 
     pub fn of(kind: Kind) -> Kinds {

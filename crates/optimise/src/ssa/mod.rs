@@ -291,6 +291,15 @@ impl Block {
         inner.chain(&mut self.exit.operands)
     }
 
+    /// Replaces each variable, where it is defined and where it is used.
+    pub fn rename(&mut self, new_name: impl Fn(Var) -> Var) {
+        let results = self.instructions.iter_mut().flat_map(|instruction| &mut instruction.results);
+        self.parameters.iter_mut().chain(results).for_each(|var| *var = new_name(*var));
+        for operand in self.operands_mut() {
+            *operand = operand.var().map_or(*operand, |var| new_name(var).into());
+        }
+    }
+
     /// What is used and what is defined: by the block's start, by each instruction, and by its exit.
     pub fn steps(&self) -> impl Iterator<Item = (&[Value], &[Var])> {
         let inner = self.instructions.iter().map(|i| (&i.operands[..], &i.results[..]));
