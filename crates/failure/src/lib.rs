@@ -42,7 +42,7 @@ pub enum Failure {
     },
     OutOfMemory,
     StackOverflow,
-    /// On a teaching machine, a collector that leaves out a phase has spoilt the heap.
+    /// On a teaching machine, a collector that leaves out a phase or fails its audit has spoilt the heap.
     Damaged(String),
 }
 

@@ -32,7 +32,7 @@ impl Generator {
     }
 
     fn compound(&mut self, of: &Type, depth: u32) -> Option<String> {
-        Some(match self.rng.u32(..27) {
+        Some(match self.rng.u32(..28) {
             0..3 => self.variable(of)?,
             3..6 => {
                 let test = self.expression(&Type::Boolean, depth);
@@ -93,7 +93,7 @@ impl Generator {
                 self.expression(of, depth)
             ),
             22 => self.assignment(|found| found == of, depth)?,
-            23 if depth > 0 => self.counting_loop(of, depth)?,
+            23 | 24 if depth > 0 => self.counting_loop(of, depth)?,
             _ => return None,
         })
     }
@@ -109,6 +109,8 @@ impl Generator {
         let start = if self.one_in(3) { number.clone() } else { self.rng.u32(..3).to_string() };
         let limit = if self.one_in(3) { self.pick(["3", "input(1)"]) } else { &length };
         let step = self.pick([1, 1, 1, 2]);
+        let unchanging = self.expression(&Type::Number, 2);
+        let unchanging = format!("let {} = {unchanging} in", self.bind(Type::Number));
 
         self.variables.push(Variable { name: index.clone(), of: Type::Number, assignable: false });
         let carried = self.bind(of.clone());
@@ -122,7 +124,7 @@ impl Generator {
         let next = self.expression(of, depth);
         self.spend(LONGEST_WALK * (1 + steps_left - self.steps_left)).then(|| {
             format!(
-                "(let {items} = {array} in def {function}({index}, {carried}): \
+                "(let {items} = {array} in def {function}({index}, {carried}): {unchanging} \
              if {index} == {limit}: {carried} else: if {index} > 3: {carried} \
              else: let {element} = {read} in {function}({index} + {step}, {next}) \
              in {function}({start}, {first}))"

@@ -148,13 +148,21 @@ impl Generator {
     }
 
     /// A function, which is sometimes one of several that only the run can choose between.
-    pub(crate) fn function_choice(&mut self, parameters: &[Type], result: &Type, depth: u32) -> String {
+    pub(crate) fn function_choice(
+        &mut self,
+        parameters: &[Type],
+        result: &Type,
+        depth: u32,
+    ) -> String {
         let first = self.function_value(parameters, result, depth);
         if !self.one_in(3) {
             return first;
         }
         let test = format!("input({}) > {}", self.rng.u32(..NUMBER_INPUTS), self.rng.u32(..6));
-        format!("(if {test}: {first} else: {})", self.function_choice(parameters, result, depth.min(1)))
+        format!(
+            "(if {test}: {first} else: {})",
+            self.function_choice(parameters, result, depth.min(1))
+        )
     }
 
     pub(crate) fn function_value(

@@ -158,8 +158,13 @@ impl Generator {
                 format!("all({}, {list})", self.function_value(&[element], &Type::Boolean, depth))
             }
             11 => {
-                let (number, divisor) = (operand(self, &Type::Number), self.pick([1, 2, -2, 8, EDGES[0]]));
-                format!("({number} % {divisor} {} {})", self.pick(["==", "!="]), self.pick([0, 0, 1]))
+                let (number, divisor) =
+                    (operand(self, &Type::Number), self.pick([1, 2, -2, 8, EDGES[0]]));
+                format!(
+                    "({number} % {divisor} {} {})",
+                    self.pick(["==", "!="]),
+                    self.pick([0, 0, 1])
+                )
             }
             _ => format!(
                 "{}({})",

@@ -20,6 +20,8 @@ use std::ops::Range;
 use fox_heap::generations::cards::CardTables;
 use fox_heap::{Address, Layout, Object, ObjectKind};
 
+use crate::wire::{Wire, wire_enum};
+
 /// Code asks for a [`Service`] by writing it and its operands here and calling [`SERVICE_ENTRY`],
 /// which keeps every register. A failed check leaves its operands here too, and then traps.
 pub const MAILBOX: Address = 0x0010_0000;
@@ -36,21 +38,17 @@ pub const CODE: Range<Address> = 0x0400_0000..0x0C00_0000;
 pub const NURSERY: Range<Address> = 0x1000_0000..0x1400_0000;
 pub const OLD_SPACE: Range<Address> = 0x1400_0000..0xFFE0_0000;
 
-#[derive(Clone, Copy, Debug)]
-pub enum Service {
-    /// `(bytes)`: the cursor has been lowered by this much, to below the nursery.
-    Collect,
-    /// `(size, fill)`
-    Array,
-    /// `(value)`
-    Print,
-    /// `(position)`
-    Input,
-}
-
-impl Service {
-    pub const ALL: [Service; 4] =
-        [Service::Collect, Service::Array, Service::Print, Service::Input];
+wire_enum! {
+    pub enum Service {
+        /// `(bytes)`: the cursor has been lowered by this much, to below the nursery.
+        Collect,
+        /// `(size, fill)`
+        Array,
+        /// `(value)`
+        Print,
+        /// `(position)`
+        Input,
+    }
 }
 
 /// A closure's first field is the address of its function's descriptor:

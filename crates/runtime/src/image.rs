@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
-use crate::wire::{Wire, wire_structs};
+use crate::wire::{Wire, wire_enum, wire_structs};
 
 wire_structs! {
     /// Code offsets count from the start of `code`, and the tables of points are sorted by them.
@@ -76,46 +76,23 @@ wire_structs! {
     }
 }
 
-/// Why code traps, with the operands that it leaves in the mailbox.
-#[derive(Clone, Copy, Debug)]
-pub enum Trap {
-    /// `(value)`, as are the next three.
-    NotNumber,
-    NotBoolean,
-    NotTuple,
-    NotFunction,
-    /// `(closure, arguments)`
-    Arity,
-    /// `(index, length)`
-    Index,
-    /// `(size)`
-    ArraySize,
-    Overflow,
-    DivisionByZero,
-    TooDeep,
-}
-
-impl Wire for Trap {
-    fn put(&self, out: &mut Vec<u8>) {
-        out.push(*self as u8);
-    }
-
-    fn take(input: &mut &[u8]) -> Option<Self> {
-        use Trap::*;
-        let all = [
-            NotNumber,
-            NotBoolean,
-            NotTuple,
-            NotFunction,
-            Arity,
-            Index,
-            ArraySize,
-            Overflow,
-            DivisionByZero,
-            TooDeep,
-        ];
-        let code = u8::take(input)?;
-        all.into_iter().find(|&trap| trap as u8 == code)
+wire_enum! {
+    /// Why code traps, with the operands that it leaves in the mailbox.
+    pub enum Trap {
+        /// `(value)`, as are the next three.
+        NotNumber,
+        NotBoolean,
+        NotTuple,
+        NotFunction,
+        /// `(closure, arguments)`
+        Arity,
+        /// `(index, length)`
+        Index,
+        /// `(size)`
+        ArraySize,
+        Overflow,
+        DivisionByZero,
+        TooDeep,
     }
 }
 

@@ -83,4 +83,27 @@ macro_rules! wire_structs {
     )*};
 }
 
-pub(crate) use wire_structs;
+/// Declares an enum without fields, with the list that turns its number back into a variant.
+macro_rules! wire_enum {
+    ($(#[$meta:meta])* pub enum $name:ident { $($(#[$doc:meta])* $variant:ident,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug)]
+        pub enum $name { $($(#[$doc])* $variant,)* }
+
+        impl $name {
+            pub const ALL: &[$name] = &[$($name::$variant),*];
+        }
+
+        impl Wire for $name {
+            fn put(&self, out: &mut Vec<u8>) {
+                out.push(*self as u8);
+            }
+
+            fn take(input: &mut &[u8]) -> Option<Self> {
+                $name::ALL.get(usize::from(u8::take(input)?)).copied()
+            }
+        }
+    };
+}
+
+pub(crate) use {wire_enum, wire_structs};

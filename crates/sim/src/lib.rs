@@ -2,7 +2,8 @@
 //! nothing of how they are drawn, and touches no file or clock.
 //!
 //! [`cpu`] executes. `fox` is the runtime behind a FOX program's external names, and `c` checks a
-//! C program and is its library. A [`Run`] drives them from one [`Event`] to the next, and a [`snapshot`] describes the moment where it stands.
+//! C program and is its library. A [`Run`] drives them from one [`Event`] to the next, and a
+//! [`snapshot`] describes the moment where it stands.
 
 mod assembly;
 mod c;
@@ -27,6 +28,5 @@ pub use event::{Event, EventSet, Selector, Watch, Within};
 pub use executable::Executable;
 pub use fox::{HeapSize, LeastHeap, Phase, least_heap};
 pub use output::Transcript;
-pub use run::Cost;
-pub use run::{Origin, Progress, Run};
+pub use run::{Cost, Origin, Progress, Run};
 pub use state::{DEFAULT_MEMORY_BYTES, MAX_MEMORY_BYTES, Settings, Statistics};

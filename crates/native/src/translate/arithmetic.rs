@@ -115,7 +115,13 @@ impl Translator<'_> {
         result
     }
 
-    fn divide_by_constant(&mut self, operator: Arithmetic, left: Value, divisor: i32, range: Range) -> clif::Value {
+    fn divide_by_constant(
+        &mut self,
+        operator: Arithmetic,
+        left: Value,
+        divisor: i32,
+        range: Range,
+    ) -> clif::Value {
         let (dividend, tagged) = (self.narrow(left), 2 * divisor.unsigned_abs());
         let is_signed = range.low < 0;
         if operator == Arithmetic::Remainder && tagged.is_power_of_two() && !is_signed {
@@ -138,7 +144,12 @@ impl Translator<'_> {
     }
 
     /// A shift rounds down, so a negative dividend is first raised to make it round towards zero.
-    fn quotient_by_shift(&mut self, mut dividend: clif::Value, divisor: u32, is_signed: bool) -> clif::Value {
+    fn quotient_by_shift(
+        &mut self,
+        mut dividend: clif::Value,
+        divisor: u32,
+        is_signed: bool,
+    ) -> clif::Value {
         if is_signed {
             let raised = self.ins().iadd_imm_u(dividend, i64::from(divisor - 1));
             let is_negative = self.ins().icmp_imm_u(IntCC::SignedLessThan, dividend, 0);
@@ -148,8 +159,14 @@ impl Translator<'_> {
     }
 
     /// After Granlund and Montgomery (1994), section 5.
-    fn quotient_by_reciprocal(&mut self, left: Value, divisor: u32, is_signed: bool) -> clif::Value {
-        let (dividend, shift) = (self.narrow(left), 31 + divisor.next_power_of_two().trailing_zeros());
+    fn quotient_by_reciprocal(
+        &mut self,
+        left: Value,
+        divisor: u32,
+        is_signed: bool,
+    ) -> clif::Value {
+        let (dividend, shift) =
+            (self.narrow(left), 31 + divisor.next_power_of_two().trailing_zeros());
         let widened = if is_signed { self.ins().sextend(I64, dividend) } else { self.wide(left) };
         let scaled = self.ins().imul_imm_u(widened, (1_i64 << shift) / i64::from(divisor) + 1);
         let floor = self.ins().sshr_imm_u(scaled, i64::from(shift));

@@ -1,5 +1,6 @@
 //! Tests of values, for branches and for checks. What flow analysis ruled out is not tested for.
 
+use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::{CondCode, IntCC};
 use cranelift_codegen::ir::types::I32;
 use cranelift_codegen::ir::{self as clif, InstBuilder, InstructionData, TrapCode};
@@ -68,14 +69,21 @@ impl Translator<'_> {
     }
 
     /// A branch whose `first` side Cranelift lays out next, as it does the side for zero.
-    pub(super) fn branch_towards(&mut self, condition: Condition, sides: [clif::Block; 2], first: usize) {
+    pub(super) fn branch_towards(
+        &mut self,
+        condition: Condition,
+        sides: [clif::Block; 2],
+        first: usize,
+    ) {
         let (_, laid_out_next) = condition.ordered(0, 1);
         if laid_out_next == first {
             return self.branch(condition, sides);
         }
         let dfg = &self.code.func.dfg;
         let opposite = match dfg.insts[dfg.value_def(condition.value).unwrap_inst()] {
-            InstructionData::IntCompare { cond, args: [left, right], .. } => self.ins().icmp(cond.complement(), left, right),
+            InstructionData::IntCompare { cond, args: [left, right], .. } => {
+                self.ins().icmp(cond.complement(), left, right)
+            }
             _ => self.ins().icmp_imm_u(IntCC::Equal, condition.value, 0),
         };
         self.branch(Condition { value: opposite, ..condition.not() }, sides);
@@ -135,7 +143,10 @@ impl Translator<'_> {
 
     /// Traps unless the condition holds, with the operands that the message shows.
     fn require(&mut self, condition: Condition, trap: Trap, operands: &[Value], site: SiteId) {
-        let (passed, failed) = (self.new_block(), self.cold_block());
+        let is_cold =
+            self.code.current_block().is_some_and(|block| self.code.func.layout.is_cold(block));
+        let passed = if is_cold { self.cold_block() } else { self.new_block() };
+        let failed = self.cold_block();
         self.branch(condition, [passed, failed]);
         self.switch_to(failed);
         let held = self.roots.held.clone();

@@ -135,7 +135,9 @@ impl Translator<'_> {
                 self.service_result()
             }
             Op::Print => return self.request(Service::Print, operands, site),
-            Op::Check(check) if objects::is_left_to_length(rest) => return self.late_check = Some((check, site)),
+            Op::Check(check) if objects::is_left_to_length(rest) => {
+                return self.late_check = Some((check, site));
+            }
             Op::Check(check) => return self.check(check, operands, site),
             Op::Store | Op::Fill => return self.store_element(instruction),
             Op::Call(callee) => return self.call(callee, instruction),

@@ -104,7 +104,8 @@ impl Translator<'_> {
         let late_check = self.late_check.take();
         if late_check.is_some() {
             let header = self.ins().iadd_imm_s(pointer, i64::from(TO_HEADER));
-            let misalignment = self.ins().band_imm_u(header, i64::from(Layout::Compact.alignment() - 1));
+            let misalignment =
+                self.ins().band_imm_u(header, i64::from(Layout::Compact.alignment() - 1));
             self.ins().brif(misalignment, pair, &[], headed, &[]);
         } else {
             let is_headed = self.ins().band_imm_u(pointer, i64::from(HEADED_BIT));

@@ -5,7 +5,7 @@
 //! ([`facts`]). That reaches through loads: after `e[0] == 2`, `e` can only come from a site that
 //! puts a 2 there, so its length and its other fields are known as they would be for a variant
 //! in a typed language. The results then remove checks, decide branches and make calls direct
-//! ([`rewrite`]).
+//! ([`rewrite`]), or else a choice of direct calls ([`dispatch`]).
 
 mod counting;
 mod dispatch;

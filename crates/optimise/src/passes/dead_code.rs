@@ -5,7 +5,7 @@
 
 use super::retain_flagged;
 use crate::analysis::predecessors;
-use crate::ssa::{Function, Value};
+use crate::ssa::{Function, Value, Var};
 
 pub fn remove_dead_code(function: &mut Function) -> bool {
     let mut uses = vec![0_u32; function.kinds.len()];
@@ -29,7 +29,7 @@ pub fn remove_dead_code(function: &mut Function) -> bool {
             changed = true;
         }
 
-        let is_needed = |var: &crate::ssa::Var| id.0 == 0 || uses[var.index()] > 0;
+        let is_needed = |var: &Var| id.0 == 0 || uses[var.index()] > 0;
         if function[id].parameters.iter().all(is_needed) {
             continue;
         }

@@ -32,9 +32,10 @@ pub fn demote(function: &mut Function) {
         let mut block = std::mem::take(&mut function[id]);
         let mut load = |operands: &mut [Value], out: &mut Vec<Instruction>| {
             for operand in operands {
-                if let Some(&index) = operand.var().and_then(|var| indices.get(&var)) {
-                    let copy = function.new_var();
-                    function.kinds[copy.index()] = function.kinds_of(*operand);
+                if let Some((&var, &index)) =
+                    operand.var().and_then(|var| indices.get_key_value(&var))
+                {
+                    let copy = function.new_var_like(var);
                     out.push(make(Op::Load { constant: false }, &[array.into(), index], &[copy]));
                     *operand = copy.into();
                 }

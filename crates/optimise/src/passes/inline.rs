@@ -18,13 +18,8 @@ const GROWTH_FOR_ANY_PROGRAM: usize = 600;
 pub fn inline(program: &mut Program) {
     let mut graph = CallGraph::new(program);
     let mut budget = GROWTH_FOR_ANY_PROGRAM + program.size() / 4;
-    let mut sizes: Vec<_> = program.function_ids().into_iter().fold(
-        vec![None; program.functions.len()],
-        |mut sizes, id| {
-            sizes[id.index()] = inlinable_size(id, &program[id]);
-            sizes
-        },
-    );
+    let functions = (0..).map(FunctionId).zip(&program.functions);
+    let mut sizes: Vec<_> = functions.map(|(id, function)| inlinable_size(id, function)).collect();
     for id in std::mem::take(&mut graph.bottom_up) {
         if !program[id].callees().any(|callee| sizes[callee.index()].is_some()) {
             continue;

@@ -33,7 +33,8 @@ pub fn peel_loops(program: &mut Program) {
         }
         for (found, exits) in &chosen {
             let copy = copy_blocks(function, &[&found.body[..], exits].concat());
-            let entries = cfg.predecessors[found.header.index()].iter().filter(|&&from| from < found.header);
+            let entries =
+                cfg.predecessors[found.header.index()].iter().filter(|&&from| from < found.header);
             entries.for_each(|&from| function[from].exit.successors_mut().fill(copy));
         }
         if !chosen.is_empty() {
@@ -48,8 +49,14 @@ fn repeats_work(function: &Function, found: &Loop) -> bool {
     let mut instructions = found.body.iter().flat_map(|&id| &function[id].instructions);
     instructions.clone().all(|instruction| !matches!(instruction.op, Op::Call(_) | Op::Array))
         && instructions.any(|instruction| {
-            matches!(instruction.op, Op::Check(_) | Op::Length(_) | Op::Load { .. } | Op::Captured(..))
-                && instruction.operands.iter().filter_map(|value| value.var()).all(|var| !defined.contains(&var))
+            matches!(
+                instruction.op,
+                Op::Check(_) | Op::Length(_) | Op::Load { .. } | Op::Captured(..)
+            ) && instruction
+                .operands
+                .iter()
+                .filter_map(|value| value.var())
+                .all(|var| !defined.contains(&var))
         })
 }
 
@@ -69,20 +76,33 @@ fn close(function: &mut Function, cfg: &Cfg, found: &Loop) -> Option<Vec<BlockId
         if found.body.contains(&id) {
             continue;
         }
-        if let [from] = cfg.predecessors[id.index()][..] && found.body.contains(&from) {
+        if let [from] = cfg.predecessors[id.index()][..]
+            && found.body.contains(&from)
+        {
             region_depth = Some(depth);
             regions.push((from, Vec::new()));
         }
         match regions.last_mut().filter(|_| region_depth.is_some()) {
             Some((_, blocks)) => blocks.push(id),
-            None if function[id].operands().filter_map(Value::var).any(|var| defined.contains(&var)) => return None,
+            None if function[id]
+                .operands()
+                .filter_map(Value::var)
+                .any(|var| defined.contains(&var)) =>
+            {
+                return None;
+            }
             None => {}
         }
     }
 
     let exits = regions.into_iter().map(|(from, blocks)| {
         let (exit, mut outside, mut arguments) = (blocks[0], FxHashMap::default(), Values::new());
-        for var in blocks.iter().flat_map(|&id| function[id].operands()).filter_map(Value::var).collect::<Vec<_>>() {
+        for var in blocks
+            .iter()
+            .flat_map(|&id| function[id].operands())
+            .filter_map(Value::var)
+            .collect::<Vec<_>>()
+        {
             if defined.contains(&var) && !outside.contains_key(&var) {
                 let parameter = function.new_var_like(var);
                 outside.insert(var, parameter);
@@ -103,7 +123,8 @@ fn close(function: &mut Function, cfg: &Cfg, found: &Loop) -> Option<Vec<BlockId
 fn copy_blocks(function: &mut Function, blocks: &[BlockId]) -> BlockId {
     let first = function.blocks.len() as u32;
     let defined: Vec<_> = blocks.iter().flat_map(|&id| function[id].definitions()).collect();
-    let renamed: FxHashMap<_, _> = defined.into_iter().map(|var| (var, function.new_var_like(var))).collect();
+    let renamed: FxHashMap<_, _> =
+        defined.into_iter().map(|var| (var, function.new_var_like(var))).collect();
     for &id in blocks {
         let mut copy = function[id].clone();
         copy.rename(|var| *renamed.get(&var).unwrap_or(&var));

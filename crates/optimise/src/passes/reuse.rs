@@ -26,7 +26,8 @@ pub fn reuse(function: &mut Function) {
     let mut stored_in_loop = vec![Kinds::NONE; function.blocks.len()];
     for found in loops(&cfg.predecessors) {
         let instructions = found.body.iter().flat_map(|&id| &function[id].instructions);
-        stored_in_loop[found.header.index()] = instructions.fold(Kinds::NONE, |all, each| all | stored_by(function, each));
+        stored_in_loop[found.header.index()] =
+            instructions.fold(Kinds::NONE, |all, each| all | stored_by(function, each));
     }
     let mut known = Known::default();
     let mut final_epochs = vec![Epochs::default(); function.blocks.len()];
@@ -90,7 +91,9 @@ impl Known {
         };
         let may_hold = function.kinds_of(result).only_if(!lasting);
         let is_current = |&(_, epochs): &(Value, Epochs)| {
-            (0..CLASSES.len()).all(|class| epochs[class] == self.epochs[class] || !may_hold.intersects(CLASSES[class]))
+            (0..CLASSES.len()).all(|class| {
+                epochs[class] == self.epochs[class] || !may_hold.intersects(CLASSES[class])
+            })
         };
         let earlier = self.values.get(key).filter(is_current);
         if earlier.is_none() {
@@ -130,7 +133,9 @@ impl Known {
     }
 
     fn note_stores(&mut self, stored: Kinds) {
-        for (epoch, _) in self.epochs.iter_mut().zip(CLASSES).filter(|(_, class)| class.intersects(stored)) {
+        for (epoch, _) in
+            self.epochs.iter_mut().zip(CLASSES).filter(|(_, class)| class.intersects(stored))
+        {
             self.last_epoch += 1;
             *epoch = self.last_epoch;
         }

@@ -170,10 +170,7 @@ impl State<'_> {
             let slots: Vec<_> = word_addresses(activation.slots(executable)).collect();
             for slot in slots.into_iter().rev() {
                 let root = self.word(slot);
-                if !value::is_pointer(root)
-                    || !self.space().contains(&root)
-                    || marks.is_marked(root)
-                {
+                if !value::points_into(root, &self.space()) || marks.is_marked(root) {
                     continue;
                 }
                 let bindings = bindings.get_or_insert_with(|| activation.bindings(executable));

@@ -55,8 +55,8 @@ impl StalePointers {
     ) -> StalePointers {
         let staleness = |word: Word| {
             let address = memory.layout().address_of(word);
-            let into_heap = value::is_pointer(word) && space.contains(&word);
-            let forward = into_heap.then(|| compaction.forward_address(address))?;
+            let forward =
+                value::points_into(word, &space).then(|| compaction.forward_address(address))?;
             match skip {
                 Phase::Mark => Some(Staleness::Freed),
                 Phase::Redirect if forward != address => Some(Staleness::MovedTo(forward)),
