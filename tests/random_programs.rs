@@ -9,10 +9,13 @@ use fox_generate::{generate, shrink};
 use rayon::prelude::*;
 use support::{Run, conventions, folder_with, run, seeds};
 
-/// A program's arguments, and the ways of running it that are compared with the optimised one.
+/// Earlier seeds run in five ways. Later ones run once on each engine, so that a campaign gets far.
+const THOROUGH_SEEDS: u64 = 2000;
+
+/// A program's arguments, and the ways of running it that are compared.
 struct Trial {
     arguments: Vec<String>,
-    settings: [String; 4],
+    settings: Vec<String>,
     _convention: tempfile::TempDir,
 }
 
@@ -37,12 +40,17 @@ impl Trial {
             .map(&mut any)
             .concat()
         };
-        let settings = [
-            "--gc-stress".into(),
-            unoptimised,
+        let simulated = [
             simulated(conventions::FOR_FOX, &["--gc-stress", ""]),
             simulated(&[&random], &["--gc-stress"]),
         ];
+        let native = [String::new(), "--gc-stress".into(), unoptimised];
+        let settings = match seed {
+            ..THOROUGH_SEEDS => [&native[..], &simulated].concat(),
+            _ => [&native[[0, 0, 0, 1, 1, 2][rng.usize(..6)]], &simulated[rng.usize(..2)]]
+                .map(String::clone)
+                .into(),
+        };
         Trial { arguments, settings, _convention: folder }
     }
 
@@ -52,17 +60,17 @@ impl Trial {
         run(source, &options.chain(self.arguments.iter().map(String::as_str)).collect::<Vec<_>>())
     }
 
-    /// The optimised run, or what is wrong with it or with another.
+    /// The first run, or what is wrong with it or with another.
     fn agreed_run(&self, source: &str) -> Result<Run, String> {
-        let first = self.run(source, "");
+        let first = self.run(source, &self.settings[0]);
         if !matches!(first.status, Some(0 | 1)) || first.errors.contains("bug") {
             return Err(format!("{first:?}"));
         }
-        for options in &self.settings {
+        for options in &self.settings[1..] {
             let other = self.run(source, options);
             let [a, b] = [&first, &other].map(|ran| (ran.status, &ran.output, ran.first_error()));
             if a != b {
-                return Err(format!("optimised: {a:?}\n{}: {b:?}", options.replace('\n', " ")));
+                return Err(format!("{:?}: {a:?}\n{options:?}: {b:?}", self.settings[0]));
             }
         }
         Ok(first)
