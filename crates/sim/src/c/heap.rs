@@ -53,10 +53,9 @@ impl Heap {
     }
 
     fn plot_at(&self, address: u32) -> Option<usize> {
-        self.plots
-            .partition_point(|plot| plot.start <= address)
-            .checked_sub(1)
-            .filter(|_| address < self.end)
+        // Most of the words that a search for leaks asks about are numbers.
+        let is_within = (self.plots.first()?.start..self.end).contains(&address);
+        is_within.then(|| self.plots.partition_point(|plot| plot.start <= address) - 1)
     }
 
     fn capacity(&self, plot: usize) -> u32 {

@@ -49,19 +49,20 @@ pub fn fuse(drafts: &[Draft]) -> Vec<Op> {
     ops
 }
 
-type Set<Source, const TO: u8> = (Source, On<Into, TO>);
+// A type is a run of moves, and a tuple is one run after another.
+type Set<Source, const TO: u8> = (Source, On<IntoRegister, TO>);
 type Variable<const TO: u8> = Set<Slot, TO>;
 type Apply<Operator, Source> = (Source, On<Operator, A>);
-type Result = On<Register, A>;
-type Assign = (Result, IntoSlot);
-type Test = (Result, BranchWithin);
+type FromA = On<Register, A>;
+type Assign = (FromA, IntoSlot);
+type Test = (FromA, BranchWithin);
 type Compare = Apply<Branch, Slot>;
-type Neighbour = (Variable<A>, Apply<Add, Number>);
+type VariablePlus = (Variable<A>, Apply<Add, Number>);
 type Subscript = (Variable<C>, On<Index, C>);
 type Row = (On<Index, A>, Apply<Multiply, Number>);
 type Unlink = (Set<Pop, FP>, Reframe, Return);
 type Epilogue = (Set<On<Register, FP>, SP>, Unlink);
-type Drop = (Number, On<Add, SP>);
+type MoveStack = (Number, On<Add, SP>);
 type Double = (FloatSlot<DOUBLE>, FloatPush);
 
 // Places that are found without `A`.
@@ -85,10 +86,10 @@ impl Fusions {
         self.add_operand::<Register>();
         self.add_operand::<Slot>();
         self.add_operand::<Global>();
-        self.add::<(Address, Into)>();
+        self.add::<(Address, IntoRegister)>();
         self.add::<(Address, Push)>();
         self.add::<(Address, Add)>();
-        self.add::<(Pop, Into)>();
+        self.add::<(Pop, IntoRegister)>();
         self.add::<(Register, Extend)>();
         self.add::<(Register, IntoGlobal)>();
         self.add::<(Register, ShiftLeft)>();
@@ -101,7 +102,7 @@ impl Fusions {
     }
 
     fn add_operand<Source: Moves>(&mut self) {
-        self.add::<(Source, Into)>();
+        self.add::<(Source, IntoRegister)>();
         self.add::<(Source, IntoSlot)>();
         self.add::<(Source, Push)>();
         self.add::<(Source, BranchWithin)>();
@@ -119,7 +120,7 @@ impl Fusions {
     }
 
     fn add_address<Place: Moves>(&mut self) {
-        self.add::<(Place, Into)>();
+        self.add::<(Place, IntoRegister)>();
         self.add::<(Place, Readable)>();
         self.add::<(Place, Writable)>();
         self.add_access::<Place, Place>();
@@ -127,7 +128,7 @@ impl Fusions {
     }
 
     fn add_access<Read: Moves, Written: Moves>(&mut self) {
-        self.add::<(Read, Load, Into)>();
+        self.add::<(Read, Load, IntoRegister)>();
         self.add::<(Read, LoadNarrow<1>, Extend)>();
         self.add::<(Read, LoadNarrow<2>, Extend)>();
         self.add::<(Read, FloatLoad<DOUBLE>, FloatPush)>();
@@ -146,14 +147,14 @@ impl Fusions {
         self.add::<(Value, Assign)>();
         self.add::<(Value, Test)>();
         self.add::<(Value, Compare)>();
-        self.add::<(Value, Result, Push)>();
+        self.add::<(Value, FromA, Push)>();
     }
 
     fn add_arithmetic(&mut self) {
         self.add_value::<Variable<A>>();
         self.add_value::<Set<Global, A>>();
         self.add_value::<(On<Offset, FP>, LoadNarrow<1>, On<Extend, A>)>();
-        self.add_value::<(Result, On<Extend, A>)>();
+        self.add_value::<(FromA, On<Extend, A>)>();
         self.add_operator::<Apply<Add, Number>>();
         self.add_operator::<Apply<Add, Slot>>();
         self.add_operator::<Apply<Subtract, Slot>>();
@@ -189,7 +190,7 @@ impl Fusions {
         self.add::<(Assign, On<Register, D>, IntoSlot)>();
         self.add::<(Apply<AddLow, Slot>, Slot, On<AddHigh, D>)>();
         self.add::<(Apply<SubtractLow, Slot>, Slot, On<SubtractHigh, D>)>();
-        self.add::<(Set<Result, D>, Number, On<ShiftRightSigned, D>)>();
+        self.add::<(Set<FromA, D>, Number, On<ShiftRightSigned, D>)>();
     }
 
     fn add_operator<Operation: Moves>(&mut self) {
@@ -221,9 +222,9 @@ impl Fusions {
         self.add::<(On<Index, A>, Set<Address, C>)>();
         self.add_reads::<(Set<(Member, Readable, Load), A>, ItsMember, Readable)>();
         self.add_reads::<(Set<(Member, Readable, Load), A>, ItsElement, Readable)>();
-        self.add_reads::<(Neighbour, ElementAt, Readable)>();
-        self.add_reads::<(Neighbour, GlobalElementAt)>();
-        self.add_reads::<(Neighbour, LocalElementAt)>();
+        self.add_reads::<(VariablePlus, ElementAt, Readable)>();
+        self.add_reads::<(VariablePlus, GlobalElementAt)>();
+        self.add_reads::<(VariablePlus, LocalElementAt)>();
         self.add_row::<(Row, Set<Address, C>, Set<On<Indexed, C, A>, A>)>();
         self.add_row::<(Row, Set<On<Indexed, FP, A>, A>)>();
         self.add::<(Set<On<Offset, FP>, A>, On<Offset, FP>, PointsTo)>();
@@ -266,7 +267,7 @@ impl Fusions {
         self.add_reads::<(Place, Readable)>();
         self.add::<Set<Place, A>>();
         self.add::<(Set<Place, A>, Assign)>();
-        self.add::<(Set<Place, A>, Result, Push)>();
+        self.add::<(Set<Place, A>, FromA, Push)>();
     }
 
     fn add_array<Place: Moves>(&mut self) {
@@ -282,8 +283,8 @@ impl Fusions {
 
     /// The end of a loop, with the test that has been copied there.
     fn add_loops(&mut self) {
-        self.add_step::<(Neighbour, Result, Again<IntoSlot, 5>)>();
-        self.add_step::<(Variable<A>, Apply<Add, Slot>, Result, Again<IntoSlot, 5>)>();
+        self.add_step::<(VariablePlus, FromA, Again<IntoSlot, 5>)>();
+        self.add_step::<(Variable<A>, Apply<Add, Slot>, FromA, Again<IntoSlot, 5>)>();
     }
 
     fn add_step<Step: Moves>(&mut self) {
@@ -301,7 +302,7 @@ impl Fusions {
         self.add_update::<Element, Readable, Writable, 10>();
         self.add_update::<GlobalElement, (), (), 10>();
         self.add_update::<LocalElement, (), (), 8>();
-        self.add::<(Set<Global, A>, Apply<Add, Number>, Result, IntoGlobal)>();
+        self.add::<(Set<Global, A>, Apply<Add, Number>, FromA, IntoGlobal)>();
     }
 
     fn add_update<Place: Moves, Read: Moves, Write: Moves, const BACK: usize>(&mut self) {
@@ -333,20 +334,20 @@ impl Fusions {
         type TwoSlots = (Slot, Push, Slot, Push);
         self.add::<TwoSlots>();
         self.add::<(TwoSlots, TwoSlots)>();
-        self.add::<(Result, Push, Call)>();
+        self.add::<(FromA, Push, Call)>();
         self.add::<(Slot, Push, Call)>();
-        self.add::<(Passes, Result, Push)>();
+        self.add::<(Passes, FromA, Push)>();
         self.add::<(Passes, TwoSlots)>();
         self.add::<(Passes, TwoSlots, TwoSlots)>();
         self.add::<Link>();
-        self.add::<(Link, Drop)>();
+        self.add::<(Link, MoveStack)>();
         self.add::<Unlink>();
         self.add::<Epilogue>();
         self.add::<(Variable<A>, Unlink)>();
         self.add::<(Variable<A>, Epilogue)>();
-        self.add::<Drop>();
-        self.add::<(Drop, Assign)>();
-        self.add::<(Drop, Test)>();
+        self.add::<MoveStack>();
+        self.add::<(MoveStack, Assign)>();
+        self.add::<(MoveStack, Test)>();
     }
 
     fn add_floats(&mut self) {

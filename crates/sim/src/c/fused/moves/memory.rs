@@ -44,7 +44,7 @@ moves! {
         turn.hand.value = Value::number(u32::from_le_bytes(bytes));
     }
 
-    Into(turn, it) { turn.machine.registers.set(it.a, turn.hand.value) }
+    IntoRegister(turn, it) { turn.machine.registers.set(it.a, turn.hand.value) }
     /// Puts the bits `x` in `a`. `y` is their sign bit, or 0.
     Extend(turn, it) {
         let extended = (turn.hand.value.if_set()? & it.x ^ it.y).wrapping_sub(it.y);

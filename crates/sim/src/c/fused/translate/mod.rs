@@ -121,7 +121,7 @@ impl<'t> Translator<'t> {
             }
             Operation::AddressOf { to, of } => {
                 self.locate(of)?;
-                self.set::<Into>(to, Operands::default());
+                self.set::<IntoRegister>(to, Operands::default());
             }
             Operation::Compute { operator, to, operand, overflow: None } => {
                 let next = items.get(1).map(|next| self.operation(next));
@@ -152,7 +152,7 @@ impl<'t> Translator<'t> {
             }
             Operation::Pop(Place::Register(to)) => {
                 self.add::<Pop>(Operands::default());
-                self.set::<Into>(to, Operands::default());
+                self.set::<IntoRegister>(to, Operands::default());
             }
             Operation::Call(callee) => self.call(callee, back)?,
             Operation::CallTo(register) => {
@@ -171,7 +171,7 @@ impl<'t> Translator<'t> {
         match (to, from) {
             (Place::Register(to), _) => {
                 self.fetch(from)?;
-                self.set::<Into>(to, Operands::default());
+                self.set::<IntoRegister>(to, Operands::default());
             }
             _ if let Some(slot) = as_slot(to) => {
                 self.fetch(from)?;
