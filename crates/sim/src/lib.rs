@@ -28,5 +28,5 @@ pub use event::{Event, EventSet, Selector, Watch, Within};
 pub use executable::Executable;
 pub use fox::{HeapSize, LeastHeap, Phase, least_heap};
 pub use output::Transcript;
-pub use run::{Cost, Origin, Progress, Run};
+pub use run::{Access, Cost, Origin, Progress, Run};
 pub use state::{DEFAULT_MEMORY_BYTES, MAX_MEMORY_BYTES, Settings, Statistics};

@@ -20,7 +20,7 @@ use crate::snapshot::{self, Snapshot};
 use crate::state::{EXIT_ADDRESS, State};
 use crate::{Event, EventSet, Executable, Settings, Statistics, Transcript, Watch};
 pub use cost::Cost;
-pub use inspect::Origin;
+pub use inspect::{Access, Origin};
 
 pub struct Run<'a> {
     pub(crate) state: State<'a>,

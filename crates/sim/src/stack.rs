@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fox_frames::operation::{Operation, Register};
 use fox_frames::routine::{Base, Binding, Resident, ReturnAddress, Role, Routine};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Executable;
 use crate::state::State;
@@ -47,6 +47,17 @@ impl<'a> State<'a> {
                 is_new
             })
         })
+    }
+
+    /// The calls that wait beyond a ring of static records, where no return address leads any more.
+    pub fn stranded_activations(&self) -> Vec<Activation> {
+        if self.core.c.is_none() || !self.executable.image.program.convention.is_static() {
+            return Vec::new();
+        }
+        let routine = |instruction| self.executable.site(instruction).routine;
+        let mut seen: FxHashSet<_> = self.activations().map(|it| routine(it.instruction)).collect();
+        let calls = self.static_calls().rev().filter(|&call| seen.insert(routine(call)));
+        calls.map(|call| self.activation(call, 0, 0)).collect()
     }
 
     #[inline]

@@ -36,6 +36,8 @@ pub struct Settings {
     pub keep_going: bool,
     /// Which of its trials a program that has several is to make.
     pub trial: u32,
+    /// Snapshots hold only as many frames as a folded picture shows, which is much quicker.
+    pub few_frames: bool,
 }
 
 impl Default for Settings {
@@ -51,6 +53,7 @@ impl Default for Settings {
             files: Vec::new(),
             keep_going: false,
             trial: 0,
+            few_frames: false,
         }
     }
 }

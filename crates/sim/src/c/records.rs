@@ -16,6 +16,11 @@ impl State<'_> {
         self.settings.keep_going && self.executable.image.program.convention.is_static()
     }
 
+    /// The instruction of each call under way, outermost first.
+    pub(crate) fn static_calls(&self) -> impl DoubleEndedIterator<Item = u32> {
+        self.c().static_calls.iter().map(|&call| self.item(call).instruction)
+    }
+
     /// Keeps the calls that are under way, which the records themselves cannot, and compares them.
     pub(super) fn follow_records(&mut self, operation: &Operation<Place>) -> Result<(), Stopped> {
         let here = self.c().position;
@@ -34,11 +39,14 @@ impl State<'_> {
                 let after = back.and_then(|address| self.executable.code.instruction_at(address));
                 let actual =
                     after.map(|instruction| self.position_of(instruction.saturating_sub(1)));
-                match (self.c_mut().static_calls.pop(), actual) {
+                match (self.c().static_calls.last().copied(), actual) {
                     (Some(meant), Some(actual)) if meant != actual => {
                         Err(self.stop(Fault::Misreturned { meant, actual }))
                     }
-                    _ => Ok(()),
+                    _ => {
+                        self.c_mut().static_calls.pop();
+                        Ok(())
+                    }
                 }
             }
             _ => Ok(()),

@@ -8,7 +8,7 @@ use fox_source::Span;
 
 use super::Run;
 use crate::cpu::WORD_BYTES;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{self, Frame, Snapshot};
 use crate::{Event, Executable, Transcript, Watch};
 
 /// An instruction, and where it came from.
@@ -21,6 +21,13 @@ pub struct Origin<'a> {
     /// Whether it raises [`Event::Line`].
     pub starts_line: bool,
     pub hidden: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub address: u32,
+    /// For a load: the register, by its position in a snapshot if it is the machine's own.
+    pub loaded: Option<usize>,
 }
 
 impl Executable {
@@ -96,6 +103,15 @@ impl Run<'_> {
         let snapshot = self.snapshot(&mut Transcript::default());
         self.state.shows_all = false;
         snapshot
+    }
+
+    /// The innermost frame of compiled code, as a snapshot would have it but for its depth.
+    pub fn running_frame(&self) -> Option<Frame> {
+        snapshot::running_frame(&self.state)
+    }
+
+    pub fn is_in_students_collector(&self) -> bool {
+        self.state.visit.is_some()
     }
 
     /// Makes the next snapshot point at another instruction, such as one that has just written a word.
@@ -190,6 +206,23 @@ impl Run<'_> {
             };
             target.wrapping_sub(address) < WORD_BYTES
         })
+    }
+
+    /// The whole word of memory that the next instruction begins by loading or storing.
+    pub fn next_access(&self) -> Option<Access> {
+        let (processor, executable) = (&self.state.core.processor, self.state.executable);
+        let registers = &processor.registers;
+        let mut operations = executable.code.operations(processor.instruction);
+        let (address, to) =
+            match *operations.find(|it| !matches!(it, MicroOp::RequireAligned(_)))? {
+                MicroOp::Load { to, address } => (registers.address(address), Some(to)),
+                MicroOp::Pop { to, stack } => (registers[stack], Some(to)),
+                MicroOp::Store { address, .. } => (registers.address(address), None),
+                MicroOp::Push { stack, .. } => (registers[stack].wrapping_sub(WORD_BYTES), None),
+                _ => return None,
+            };
+        let address = address / executable.image.machine.unit_bytes;
+        Some(Access { address, loaded: to.map(|register| register.0.into()) })
     }
 
     /// Whether the collector's latest step stored to the word at `address`.

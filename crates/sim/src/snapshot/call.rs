@@ -4,13 +4,20 @@ use fox_frames::operation::Register;
 use fox_frames::routine::Role as Use;
 
 use super::frames::{frame, resident};
-use super::{Role, Slot};
+use super::{Frame, Role, Slot};
 use crate::Argument;
 use crate::state::State;
 
 const VALUE_CHARACTERS: usize = 40;
 /// Of a struct.
 const MEMBERS_SHOWN: usize = 4;
+
+/// Nothing in assembly, whose frames are found by watching it.
+pub(crate) fn running_frame(state: &State) -> Option<Frame> {
+    let (activation, located) = state.activations_with_registers().next()?;
+    let variables = located.into_iter().map(|each| resident(state, activation, each)).collect();
+    Some(Frame { variables, ..frame(state, activation, 0, None).0 })
+}
 
 /// In the order of the source. The prologue must just have finished.
 pub(crate) fn arguments(state: &State) -> Vec<Argument> {

@@ -7,11 +7,15 @@ use super::{Frame, Resident, Role, Slot};
 use crate::stack::{Activation, Located};
 use crate::state::{EXIT_ADDRESS, State};
 
+const FEW_OUTER: usize = 8;
+const FEW_INNER: usize = 32;
+
 /// The frames in the window, and the number of others.
 pub(crate) fn frames(state: &State, focus: Option<u32>) -> (Vec<Frame>, usize) {
     let executable = state.executable;
     let is_shown = |each: &Activation| !each.routine(executable).hidden;
-    let count = state.activations().filter(is_shown).count();
+    let stranded = state.stranded_activations();
+    let count = state.activations().chain(stranded.iter().copied()).filter(is_shown).count();
     let address = focus;
     let holds_focus =
         |each: Activation| focus.is_some_and(|at| each.slots(executable).contains(&at));
@@ -19,9 +23,14 @@ pub(crate) fn frames(state: &State, focus: Option<u32>) -> (Vec<Frame>, usize) {
         .and_then(|_| state.activations().filter(is_shown).position(holds_focus))
         .map(|at| count - 1 - at);
     let (mut frames, mut shown) = (Vec::new(), 0);
-    let activations = state.activations_with_registers().filter(|(each, _)| is_shown(each));
+    let stranded = stranded.into_iter().map(|activation| (activation, Vec::new()));
+    let activations =
+        state.activations_with_registers().chain(stranded).filter(|(each, _)| is_shown(each));
     for (depth, (activation, located)) in (0..count).rev().zip(activations) {
-        if state.in_window(depth, count, focus) {
+        let is_needed = !state.settings.few_frames
+            || !(FEW_OUTER..count.saturating_sub(FEW_INNER)).contains(&depth)
+            || focus == Some(depth);
+        if is_needed && state.in_window(depth, count, focus) {
             let (mut own, callee) = frame(state, activation, depth, address);
             own.variables =
                 located.into_iter().map(|each| resident(state, activation, each)).collect();

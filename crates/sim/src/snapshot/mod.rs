@@ -19,7 +19,7 @@ use crate::state::State;
 pub(crate) use frames::frames;
 pub(crate) use objects::{Heap, heap_of_fates};
 
-pub(crate) use call::{arguments, result};
+pub(crate) use call::{arguments, result, running_frame};
 
 const VERSION: u32 = 1;
 
@@ -235,6 +235,15 @@ impl Slot {
 }
 
 impl Snapshot {
+    /// The innermost frame that is more than a call's arguments.
+    pub fn running_frame(&self) -> Option<&Frame> {
+        self.frames.iter().rfind(|frame| frame.line.is_some())
+    }
+
+    pub fn pointer(&self, role: PointerRole) -> Option<&Pointer> {
+        self.pointers.iter().find(|pointer| pointer.role == role)
+    }
+
     /// The file that its line is in.
     pub fn file_in<'a>(&self, sources: &'a Sources) -> &'a SourceFile {
         sources
