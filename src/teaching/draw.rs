@@ -1,17 +1,21 @@
 //! `fox draw`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Error, Result, ensure};
-use fox_sim::{Event, Executable, Run, Transcript};
-use fox_slides::{Deck, Printed};
+use anyhow::{Result, ensure};
+use fox_sim::{Event, Run, Settings, Transcript};
+use fox_slides::Deck;
 use fox_source::counted;
+use rayon::prelude::*;
 
-use super::options::{DrawOptions, ProgramOptions};
+use super::options::DrawOptions;
 use super::stopping::Stop;
 use super::tour::{Visitor, tour};
+use super::writing::{note_missing, protect, write, write_printed};
 use super::{calls, show_findings};
+use crate::progress::Progress;
 use crate::{files, terminal};
 
 const MOST_CALLS: usize = 100_000;
@@ -24,7 +28,7 @@ struct Drawer<'a> {
 
 pub fn draw(options: DrawOptions) -> Result<ExitCode> {
     let (program, output) = (&options.program, &options.output);
-    let settings = program.settings("fox draw")?;
+    let settings = Settings { few_frames: true, ..program.settings("fox draw")? };
     let extension = files::extension_among(output, &["pdf", "html", "svg", "png"])?;
     let Some(executable) = program.load()? else {
         return Ok(ExitCode::FAILURE);
@@ -46,14 +50,7 @@ pub fn draw(options: DrawOptions) -> Result<ExitCode> {
     let is_numbered = matches!(extension, "svg" | "png") && deck.count() > 1;
     let paths = if is_numbered { numbered(output, deck.count()) } else { vec![output.clone()] };
     paths.iter().try_for_each(|path| protect(program, &executable, path))?;
-    for (position, path) in paths.iter().enumerate() {
-        match extension {
-            "svg" => write(path, deck.svg(position).as_bytes())?,
-            "png" => write_printed(path, deck.png(position))?,
-            "pdf" => write_printed(path, deck.pdf())?,
-            _ => write(path, deck.html().as_bytes())?,
-        }
-    }
+    note_missing(write_slides(&deck, extension, &paths)?);
     let written = match &paths[..] {
         [first, .., last] => format!("{} … {}", first.display(), last.display()),
         _ => output.display().to_string(),
@@ -75,6 +72,23 @@ pub fn draw(options: DrawOptions) -> Result<ExitCode> {
         .map_or(ExitCode::SUCCESS, |it| it.report(run.step())))
 }
 
+/// Yields the characters that the fonts lack.
+fn write_slides(deck: &Deck, extension: &str, paths: &[PathBuf]) -> Result<BTreeSet<char>> {
+    let progress = Progress::of(deck.count(), "slides");
+    let on_slide = || progress.advance(1);
+    let write_one = |(position, path): (usize, &PathBuf)| {
+        let write_text = |text: String| write(path, text.as_bytes()).map(|()| BTreeSet::new());
+        match extension {
+            "svg" => write_text(deck.svg(position)).inspect(|_| on_slide()),
+            "png" => write_printed(path, deck.png(position)).inspect(|_| on_slide()),
+            "pdf" => write_printed(path, deck.pdf(on_slide)),
+            _ => write_text(deck.html(on_slide)),
+        }
+    };
+    let missing: Result<Vec<_>> = paths.par_iter().enumerate().map(write_one).collect();
+    Ok(missing?.into_iter().flatten().collect())
+}
+
 impl Visitor for Drawer<'_> {
     /// The last moment of the run comes on top of the most slides.
     fn visit(&mut self, run: &Run, transcript: &mut Transcript) -> Result<()> {
@@ -91,36 +105,6 @@ impl Visitor for Drawer<'_> {
     fn has_enough(&self) -> bool {
         self.has_enough
     }
-}
-
-/// Refuses an output that is a folder, or any file that the program was made from.
-pub(super) fn protect(
-    program: &ProgramOptions,
-    executable: &Executable,
-    output: &Path,
-) -> Result<()> {
-    ensure!(!output.is_dir(), "cannot write `{}`: it is a folder", output.display());
-    let others = executable.sources().files().skip(1).map(|file| Path::new(file.name()));
-    others
-        .chain([&*program.source.file])
-        .try_for_each(|input| files::protect_sources(input, output))
-}
-
-pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    files::write_whole(path, bytes, 0o666)
-}
-
-pub(super) fn write_printed(path: &Path, printed: Result<Printed, String>) -> Result<()> {
-    let Printed { bytes, missing } = printed.map_err(Error::msg)?;
-    if !missing.is_empty() {
-        let (count, some) =
-            (counted(missing.len(), "character"), String::from_iter(missing.iter().take(8)));
-        terminal::complain(format_args!(
-            "note: {} lacks {count} ({some}) that SVG and HTML can show\n",
-            path.display()
-        ));
-    }
-    write(path, &bytes)
 }
 
 /// `deck.svg` becomes `deck-001.svg`, `deck-002.svg`, …

@@ -14,6 +14,7 @@ mod stopping;
 mod tour;
 mod trace;
 mod view;
+mod writing;
 
 use std::io::Write;
 use std::path::Path;

@@ -8,11 +8,12 @@ use fox_quiz::{Evidence, Kind, Quiz, Request};
 use fox_sim::{Console, Executable, Run, Transcript};
 use fox_source::counted;
 
-use super::draw::{protect, write, write_printed};
 use super::options::{ProgramOptions, QuizOptions};
 use super::show_findings;
 use super::stopping::Stop;
 use super::tour::{Visitor, tour};
+use super::writing::{note_missing, protect, write, write_printed};
+use crate::progress::Progress;
 use crate::{files, terminal};
 
 const MOST_INPUT_BYTES: usize = 60;
@@ -31,7 +32,10 @@ pub fn quiz(options: QuizOptions) -> Result<ExitCode> {
     };
     protect(program, &executable, output)?;
     let console = settings.console.clone();
-    let at = Evidence::MOMENTS.iter().map(|name| name.parse()).collect::<Result<Vec<_>, _>>();
+    let at = Evidence::moments(&executable)
+        .iter()
+        .map(|name| name.parse())
+        .collect::<Result<Vec<_>, _>>();
     let (at, mut evidence) = (at.map_err(Error::msg)?, Evidence::default());
     let (run, stop) = tour(&executable, settings, (&at, program.most_steps()), &mut evidence)?;
     if stop == Some(Stop::Interrupt) {
@@ -46,7 +50,8 @@ pub fn quiz(options: QuizOptions) -> Result<ExitCode> {
     let quiz = Quiz::new(&executable, &evidence, request);
     let lacks =
         |kind: &Kind| kinds.contains(kind) && quiz.questions.iter().all(|it| it.kind != *kind);
-    let needs_heap = run.statistics().collections == 0
+    let needs_heap = !executable.is_c()
+        && run.statistics().collections == 0
         && run.statistics().allocated_words > 0
         && ABOUT_THE_COLLECTOR.iter().any(lacks);
     let hint =
@@ -55,8 +60,11 @@ pub fn quiz(options: QuizOptions) -> Result<ExitCode> {
 
     match extension {
         "html" => write(output, quiz.html().as_bytes())?,
-        "pdf" => write_printed(output, quiz.pdf())?,
-        _ => write(output, &quiz.qti().map_err(Error::msg)?)?,
+        "pdf" => note_missing(write_printed(output, quiz.pdf())?),
+        _ => {
+            let progress = Progress::of(quiz.questions.len(), "questions");
+            note_missing(write_printed(output, quiz.qti(|| progress.advance(1)))?);
+        }
     }
     let questions = counted(quiz.questions.len(), "question");
     if quiz.questions.len() < count {
@@ -97,7 +105,7 @@ fn setting(executable: &Executable, options: &ProgramOptions, console: &Console)
 
 impl Visitor for Evidence {
     fn visit(&mut self, run: &Run, transcript: &mut Transcript) -> Result<()> {
-        self.add(run.snapshot(transcript));
+        self.add(run, transcript);
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use std::time::Instant;
 use anyhow::Result;
 use fox_picture::Text;
 use fox_sim::snapshot::Snapshot;
-use fox_sim::{Run, Transcript};
+use fox_sim::{Run, Settings, Transcript};
 use fox_source::Sources;
 
 use super::tour::{Visitor, tour};
@@ -27,7 +27,8 @@ pub fn trace(options: TraceOptions) -> Result<ExitCode> {
         return super::calls::calls(&options);
     }
     let program = &options.program;
-    let settings = program.settings("fox trace")?;
+    let few_frames = matches!(options.format, Format::Text) && !options.unfold;
+    let settings = Settings { few_frames, ..program.settings("fox trace")? };
     let started = Instant::now();
     let Some(executable) = program.load()? else {
         return Ok(ExitCode::FAILURE);

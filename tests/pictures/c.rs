@@ -90,3 +90,14 @@ fn markup_in_names_strings_and_output_stays_text() {
     }
     assert!(!quiz::package(desk.bytes(&format!("quiz {name}"), "a.zip")).is_empty());
 }
+
+#[test]
+fn recursion_among_static_records_leaves_the_callers_in_view() {
+    let slides = Desk::with(&[]).slides("tree.c --convention static --keep-going --at call,error");
+    let recursive = slides.iter().map(|svg| said(svg));
+    let recursive = Vec::from_iter(recursive.filter(|it| it.contains("address | pyramid, line")));
+    assert!(recursive.last().unwrap().contains("cannot get back"));
+    for slide in recursive {
+        assert!(slide.contains("in use | main | ") && slide.contains("address | exit"), "{slide}");
+    }
+}

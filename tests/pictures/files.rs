@@ -121,3 +121,13 @@ fn a_file_as_people_save_it_is_drawn_the_same() {
         [clean, &saved].map(|text| pictures(&Desk::with(&[("p.fox", text)]).page("draw p.fox")));
     assert_eq!(a, b);
 }
+
+#[test]
+fn the_picture_in_the_readme_is_what_fox_draws() {
+    let line = "draw survivors.fox --heap 10 --at gc-forward --crop";
+    let drawn = Desk::with(&[]).bytes(line, "picture.svg");
+    assert!(
+        drawn == include_bytes!("../../docs/picture.svg"),
+        "in examples/lessons, run `fox {line} -o ../../docs/picture.svg`, and look at it"
+    );
+}

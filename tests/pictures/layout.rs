@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 
 use fox_picture::scene::Font;
+use fox_viewer::Viewer;
 use roxmltree::{Document, Node};
+use serde_json::{Value, json};
 
-use crate::{DEEP, Desk, number, pictures, support, text_of};
+use crate::{DEEP, Desk, number, pictures, said, support, text_of};
 
 const LONG_NAMES: &str = "\
 def computeTheGreatestCommonDivisorOfTwoVeryLargeNumbers(theFirstOfTheTwoNumbersToConsider, b):
@@ -156,6 +158,50 @@ fn the_lessons_are_tidy() {
 }
 
 #[test]
+fn a_long_source_scrolls_rather_than_keep_the_picture_small() {
+    let svg = Desk::with(&[]).slides("tree.c --convention static --keep-going --at call").remove(0);
+    let document = Document::parse(&svg).unwrap();
+    let name = document.descendants().find(|it| it.is_text() && it.text() == Some("exit"));
+    assert!(number(name.unwrap().parent().unwrap(), "font-size") > 20.);
+}
+
+fn ask(viewer: &mut Viewer, request: Value) -> Value {
+    viewer.answer(request.to_string().as_bytes()).parse().unwrap()
+}
+
+/// Steps through the viewer's pictures, as high as a laptop has them.
+fn check_on_a_laptop(program: &Value, stride: &str, most_steps: usize) {
+    let viewer = &mut Viewer::default();
+    ask(viewer, json!({ "do": "load", "program": program }));
+    // The whole width, and then what the tree of calls or a second convention leaves.
+    for width in [870, 640, 435].into_iter().cycle().take(most_steps) {
+        let look = json!({ "size": [width, 490], "text": false, "calls": false, "graph": false, "highAtBottom": false, "hideGarbage": false });
+        let to = json!({ "kind": "step", "stride": stride, "direction": "forward" });
+        let moment = ask(viewer, json!({ "do": "go", "to": to, "look": look }));
+        let Some(svg) = moment["views"][0]["picture"].as_str() else {
+            assert!(moment["busy"].is_number(), "{moment}");
+            continue;
+        };
+        let (name, said) = (&program["files"][0]["name"], said(svg));
+        let place = format!("{name} at {}, {width} wide", moment["position"]);
+        assert_eq!(flaw(svg), None, "{place}");
+        let heading = said.split_once("Heap | ").and_then(|(_, rest)| rest.split('|').next());
+        assert!(heading.is_none_or(|it| !it.contains('…')), "{place}: {heading:?}");
+        if moment["isLast"] == true {
+            break;
+        }
+    }
+}
+
+#[test]
+fn the_gallery_is_tidy_on_a_laptop() {
+    let catalogue = ask(&mut Viewer::default(), json!({ "do": "catalogue" }));
+    for lesson in catalogue["lessons"].as_array().unwrap() {
+        check_on_a_laptop(&lesson["program"], "event", 500);
+    }
+}
+
+#[test]
 fn what_is_large_or_long_is_tidy() {
     let wide = format!(
         "let {} in a7",
@@ -206,6 +252,9 @@ fn random_programs_are_tidy() {
                 options[seed as usize % 4]
             ),
         );
+        let files = json!([{ "name": name, "text": program.source }]);
+        let program = json!({ "files": files, "linked": 0, "data": [], "options": ["--gc-stress"], "arguments": arguments, "input": "", "beside": "" });
+        check_on_a_laptop(&program, "phase", 21);
     }
 }
 

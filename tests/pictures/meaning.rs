@@ -41,8 +41,13 @@ fn each_word_shows_its_value_and_each_arrow_ends_at_its_target() {
             else {
                 continue;
             };
-            let head =
-                group(&document, "data-arrow", address).unwrap().last_element_child().unwrap();
+            let Some(arrow) = group(&document, "data-arrow", address) else {
+                let is_holder = |it: &&Value| it["fields"].as_array().unwrap().contains(slot);
+                let holder = snapshot["heap"].as_array().unwrap().iter().find(is_holder).unwrap();
+                assert!(holder["state"] == "garbage" && snapshot["phase"] == "redirect", "{slot}");
+                continue;
+            };
+            let head = arrow.last_element_child().unwrap();
             let mut tip =
                 head.attribute("d").unwrap().split(['M', 'L', ' ']).flat_map(str::parse::<f32>);
             let cell = target.children().find(|it| it.has_tag_name("rect")).unwrap();

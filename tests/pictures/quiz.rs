@@ -73,6 +73,8 @@ pub fn package(bytes: Vec<u8>) -> Vec<Question> {
         let image = image.strip_prefix("%24IMS-CC-FILEBASE%24/").unwrap();
         assert!(files.contains(&image) && read(image).starts_with(b"\x89PNG"));
         let scored = tagged(item, "respcondition").filter(|&it| tagged(it, "setvar").count() > 0);
+        // Canvas gives an answer the score of the last condition that names it.
+        assert_eq!(tagged(tagged(item, "respcondition").last().unwrap(), "setvar").count(), 1);
         let right: Vec<_> = scored.map(|it| first_text(it, "varequal")).collect();
         let choice = |label: Node| {
             let id = label.attribute("ident").unwrap().to_owned();
@@ -108,6 +110,48 @@ fn every_kind_of_question() {
     insta::assert_snapshot!(transcript(&questions(
         &desk.page("quiz chain.fox --heap 10 --count 14")
     )));
+}
+
+#[test]
+fn questions_on_assembly() {
+    let files = [
+        ("sum.s", include_str!("../../examples/assembly/sum.s")),
+        ("fib.s", include_str!("../../examples/assembly/fib.s")),
+        ("unsaved.asm", include_str!("../../examples/assembly/unsaved.asm")),
+    ];
+    let desk = Desk::with(&files);
+    let asked = files.map(|(name, _)| questions(&desk.page(&format!("quiz {name}"))));
+    assert!(asked.iter().all(|questions| questions.len() == 10));
+    insta::assert_snapshot!(asked.map(|questions| transcript(&questions)).join("\n"));
+}
+
+#[test]
+fn no_answer_depends_on_a_number_that_the_picture_lacks() {
+    let program = "#include <stdlib.h>\nint pick(void) { return rand() % 900; }\n\
+                   int main(void) {\nint one = 1, two = 2;\nint direct = rand() % 900;\n\
+                   int called = pick();\nint sum = direct + called;\nreturn 0;\n}";
+    let page = Desk::with(&[("p.c", program)]).page("quiz p.c --kinds value --count 50");
+    let asked = questions(&page);
+    let about = |name| asked.iter().position(|it| it.prompt.contains(&format!("its {name} ")));
+    assert_eq!((about("direct"), about("called")), (None, None));
+    let sum = about("sum").unwrap();
+    let shown = texts(Document::parse(&pictures(&page)[sum]).unwrap().root());
+    let value = |name| shown[shown.iter().position(|it| it == name).unwrap() + 1].parse::<u32>();
+    assert_eq!(
+        asked[sum].answer().parse(),
+        Ok(value("direct").unwrap() + value("called").unwrap())
+    );
+}
+
+#[test]
+fn the_largest_heap_that_is_asked_about_is_drawn_whole() {
+    let program = "def list(n): if n == 0: false else: (n, list(n - 1))\n\
+                   def down(n, kept): if n == 0: (0, kept) else: down(n - 1, kept)[1]\n\
+                   let lost = list(10)[0] in down(5, list(10))[0]";
+    let page = Desk::with(&[("p.fox", program)]).page("quiz p.fox --heap 40 --kinds garbage");
+    let picture = &pictures(&page)[0];
+    assert_eq!(picture.matches("data-object=").count(), 20);
+    assert_eq!(picture.matches("data-frame=").count(), 7);
 }
 
 #[test]

@@ -1,10 +1,9 @@
 //! What is different in a snapshot from the one that was shown before it.
 
-use std::collections::HashMap;
+use fox_sim::snapshot::{Frame, Slot, Snapshot};
+use rustc_hash::FxHashMap;
 
-use fox_sim::snapshot::{Frame, PointerRole, Slot, Snapshot};
-
-const WORD_BYTES: u32 = 4;
+use crate::facts::{frame_count, stack_pointer};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Change<'a> {
@@ -16,7 +15,7 @@ pub enum Change<'a> {
 /// The earlier snapshot, if there is one.
 pub struct Changes<'a> {
     /// Each slot by its address, with the function whose frame it was in.
-    slots: HashMap<u32, (&'a Slot, Option<&'a str>)>,
+    slots: FxHashMap<u32, (&'a Slot, Option<&'a str>)>,
     /// The addresses that neither the heap nor the stack had reached.
     unused: std::ops::Range<u32>,
     frames: usize,
@@ -25,17 +24,18 @@ pub struct Changes<'a> {
 impl<'a> Changes<'a> {
     pub fn since(earlier: Option<&'a Snapshot>) -> Changes<'a> {
         let Some(earlier) = earlier else {
-            return Changes { slots: HashMap::new(), unused: 0..0, frames: 0 };
+            return Changes { slots: FxHashMap::default(), unused: 0..0, frames: 0 };
         };
         let stack = earlier.frames.iter().flat_map(|frame| {
             frame.slots.iter().map(|slot| (slot.address, (slot, Some(frame.function.as_str()))))
         });
         let cells = earlier.heap.iter().flat_map(|object| &object.fields);
         let cells = cells.chain(&earlier.globals);
-        let slots = stack.chain(cells.map(|slot| (slot.address, (slot, None)))).collect();
-        let heap_top = earlier.heap_size.start + earlier.heap_size.used * WORD_BYTES;
-        let stack_top = earlier.pointers.iter().find(|pointer| pointer.role == PointerRole::Stack);
-        let unused = heap_top..stack_top.map_or(heap_top, |pointer| pointer.word);
+        // Counted first, so that the table need not grow.
+        let slots = Vec::from_iter(stack.chain(cells.map(|slot| (slot.address, (slot, None)))));
+        let slots = FxHashMap::from_iter(slots);
+        let heap_top = earlier.heap_size.start + earlier.heap_size.used * earlier.word_size;
+        let unused = heap_top..stack_pointer(earlier).unwrap_or(heap_top);
         Changes { slots, unused, frames: frame_count(earlier) }
     }
 
@@ -60,8 +60,4 @@ impl<'a> Changes<'a> {
     pub fn frames_gone(&self, now: &Snapshot) -> usize {
         self.frames.saturating_sub(frame_count(now))
     }
-}
-
-pub fn frame_count(snapshot: &Snapshot) -> usize {
-    snapshot.frames.len() + snapshot.frames_omitted
 }

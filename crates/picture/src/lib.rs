@@ -2,10 +2,11 @@
 
 mod changes;
 mod drawing;
+mod facts;
 mod folding;
 pub mod scene;
 mod text;
 
-pub use drawing::{HeapView, Options, Picture, Room, Side};
+pub use drawing::{HeapView, Options, Picture, Room, Side, has_folded_array};
 pub use scene::Theme;
 pub use text::Text;

@@ -2,43 +2,47 @@
 
 use fox_picture::scene::Scene;
 use fox_picture::{Options, Picture, Room};
+use fox_sim::Event;
 use fox_sim::snapshot::{Role, Slot, Snapshot};
 use fox_source::Sources;
 
 use crate::Request;
 use crate::questions::address;
 
-/// The picture is cropped, so this is only its greatest height.
-const SIZE: (f32, f32) = (1120., 780.);
+const WIDTH: f32 = 1120.;
+/// A picture takes the first in which nothing folds, and is then cropped.
+const HEIGHTS: [f32; 4] = [560., 780., 1100., 1600.];
 
 pub fn picture(snapshot: &Snapshot, lit: Vec<u32>, sources: &Sources, request: &Request) -> Scene {
-    let options = Options {
-        size: SIZE,
+    let options = HEIGHTS.map(|height| Options {
+        size: (WIDTH, height),
         high_addresses: request.high_addresses,
         heading: false,
         hide_garbage: true,
         crop: true,
-        lit,
+        lit: lit.clone(),
         ..Options::default()
-    };
+    });
     let snapshot = &Snapshot { why: description(snapshot), focus: None, ..snapshot.clone() };
-    let (file, room) = (snapshot.file_in(sources), &Room::default());
-    Picture {
+    let (file, room, footer) = (snapshot.file_in(sources), &Room::default(), &*request.setting);
+    let pictures = options.each_ref().map(|options| Picture {
         snapshot,
         earlier: None,
         file,
         printed: "",
         calls: &[],
         room,
-        options: &options,
-        footer: &request.setting,
-    }
-    .scene()
+        options,
+        footer,
+    });
+    let [.., tallest] = &pictures;
+    pictures.iter().find(|picture| picture.is_whole()).unwrap_or(tallest).scene()
 }
 
 fn description(snapshot: &Snapshot) -> String {
     let named = |slots: &[Slot]| {
-        let each = slots.iter().map(|slot| format!("{} = {}", slot.name, slot.value));
+        let each =
+            slots.iter().map(|it| format!("{} at {:#x} = {}", it.name, it.address, it.value));
         each.collect::<Vec<_>>().join(", ")
     };
     let mut text = format!("The program is at line {}.", snapshot.line);
@@ -51,6 +55,10 @@ fn description(snapshot: &Snapshot) -> String {
             frame.function,
             named(&frame.slots)
         );
+    }
+    if snapshot.event == Event::Instruction {
+        let registers = snapshot.registers.iter().map(|(name, word)| format!("{name} = {word:#x}"));
+        text += &format!(" Registers: {}.", Vec::from_iter(registers).join(", "));
     }
     for object in &snapshot.heap {
         let fields = object.fields.iter().filter(|slot| slot.role == Role::Field);

@@ -18,7 +18,9 @@ const LINE_SPACING: f32 = 1.35;
 /// What stays together on one page.
 #[derive(Default)]
 struct Block<'a> {
+    /// Each with its `x`, `y` and size.
     lines: Vec<(f32, f32, f32, Vec<Run>)>,
+    /// With its `y` and zoom.
     picture: Option<(f32, f32, &'a Scene)>,
     height: f32,
 }
@@ -49,11 +51,23 @@ fn question(number: usize, question: &Question) -> Block<'_> {
     let (width, height) = question.picture.size;
     block.picture = Some((block.height, WIDTH / width, &question.picture));
     block = block.spaced(height * WIDTH / width);
-    for (position, choice) in question.choices.iter().enumerate() {
-        block = block.spaced(4.).labelled(INDENT, &letter(position).to_string());
-        for line in choice.text.lines() {
-            block = block.with(2. * INDENT, CODE, &[Font::Mono.run(line, Colour::Ink)]);
+    // Side by side where they fit, which also tells apart those of several lines.
+    let choices: Vec<_> = question.choices.iter().enumerate().collect();
+    let lines = question.choices.iter().flat_map(|choice| choice.text.lines());
+    let widest = lines.map(|line| Font::Mono.width(line, CODE)).fold(0., f32::max) + 2. * INDENT;
+    let pitch = |columns: usize| (WIDTH - INDENT) / columns as f32;
+    let columns = [4, 2].into_iter().find(|&columns| widest <= pitch(columns)).unwrap_or(1);
+    for row in choices.chunks(columns) {
+        let (top, mut bottom) = (block.height + 8., 0f32);
+        for &(position, choice) in row {
+            let x = INDENT + (position % columns) as f32 * pitch(columns);
+            block = Block { height: top, ..block }.labelled(x, &letter(position).to_string());
+            for line in choice.text.lines() {
+                block = block.with(x + INDENT, CODE, &[Font::Mono.run(line, Colour::Ink)]);
+            }
+            bottom = bottom.max(block.height);
         }
+        block.height = bottom;
     }
     block
 }

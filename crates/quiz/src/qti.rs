@@ -1,10 +1,11 @@
 //! A quiz as a QTI 1.2 package, with the metadata and the image paths that Canvas reads.
 
+use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 use std::io::{Cursor, Write};
 
 use fox_picture::Theme;
-use fox_slides::html;
+use fox_slides::{Printed, html};
 use quick_xml::escape::escape;
 use zip::write::SimpleFileOptions;
 
@@ -14,22 +15,27 @@ use crate::{Question, Quiz};
 const DECLARATION: &str = r#"<?xml version="1.0" encoding="UTF-8"?>"#;
 
 impl Quiz<'_> {
-    pub fn qti(&self) -> Result<Vec<u8>, String> {
+    /// `on_question` is called as each is done.
+    pub fn qti(&self, on_question: impl Fn()) -> Result<Printed, String> {
         // Canvas replaces a quiz or an image that has the name of an earlier one.
         let content: Vec<_> = self.questions.iter().map(|question| item("", 0, question)).collect();
-        let name =
-            format!("fox{:016x}", rustc_hash::FxBuildHasher.hash_one((self.title(), content)));
+        let name = format!(
+            "fox{:016x}",
+            rustc_hash::FxBuildHasher.hash_one((self.introduction(), content))
+        );
         let mut files = vec![
             ("imsmanifest.xml".into(), self.manifest(&name).into_bytes()),
             (format!("{name}/{name}.xml"), self.assessment(&name).into_bytes()),
         ];
+        let mut missing = BTreeSet::new();
         for (number, question) in (1..).zip(&self.questions) {
-            files.push((
-                image(&name, number),
-                fox_slides::png(&question.picture, Theme::Light)?.bytes,
-            ));
+            let picture = fox_slides::png(&question.picture, Theme::Light)?;
+            missing.extend(picture.missing);
+            files.push((image(&name, number), picture.bytes));
+            on_question();
         }
-        archive(files).map_err(|error| format!("cannot make the package: {error}"))
+        let bytes = archive(files).map_err(|error| format!("cannot make the package: {error}"))?;
+        Ok(Printed { bytes, missing })
     }
 
     fn manifest(&self, name: &str) -> String {
@@ -53,11 +59,7 @@ impl Quiz<'_> {
     }
 
     fn assessment(&self, name: &str) -> String {
-        let listing = self.listing().map(|listing| {
-            let (kind, text) = (metadata("text_only_question", 0), format!("<pre>{}</pre>", html::text(&listing)));
-            let text = material(&text);
-            format!("<item ident=\"{name}_program\" title=\"The program\">\n{kind}\n<presentation>{text}</presentation>\n</item>\n")
-        });
+        let (kind, text) = (metadata("text_only_question", 0), material(&self.introduction()));
         let items: String =
             (1..).zip(&self.questions).map(|(number, it)| item(name, number, it)).collect();
         format!(
@@ -65,13 +67,22 @@ impl Quiz<'_> {
 <questestinterop xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2">
 <assessment ident="{name}" title="{}">
 <section ident="root_section">
-{}{items}</section>
+<item ident="{name}_program" title="The program">
+{kind}
+<presentation>{text}</presentation>
+</item>
+{items}</section>
 </assessment>
 </questestinterop>
 "#,
             html::text(&self.title()),
-            listing.unwrap_or_default()
         )
+    }
+
+    fn introduction(&self) -> String {
+        let listing = self.listing().map(|listing| format!("<pre>{}</pre>", html::text(&listing)));
+        let (name, setting) = (html::text(self.file.base_name()), html::text(&self.setting));
+        format!("<p><code>{name}</code> runs on {setting}.</p>{}", listing.unwrap_or_default())
     }
 }
 
@@ -106,6 +117,7 @@ fn item(name: &str, number: usize, question: &Question) -> String {
         feedback +=
             &format!("<itemfeedback ident=\"{id}_fb\"><flow_mat>{why}</flow_mat></itemfeedback>\n");
     }
+    // Canvas gives an answer the score of the last condition that names it, so that comes last.
     let kind = metadata("multiple_choice_question", 1);
     format!(
         r#"<item ident="{name}_question{number}" title="Question {number}">

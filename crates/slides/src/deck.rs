@@ -43,9 +43,8 @@ impl<'a> Deck<'a> {
     pub fn add(&mut self, snapshot: Snapshot) {
         let earlier = self.slides.last().filter(|_| snapshot.output_omitted == 0);
         let mut printed = earlier.map_or("", |slide| &slide.printed).to_owned() + &snapshot.output;
-        printed = printed
-            [printed.ceil_char_boundary(printed.len().saturating_sub(PRINTED_BYTES))..]
-            .into();
+        let start = printed.ceil_char_boundary(printed.len().saturating_sub(PRINTED_BYTES));
+        let printed = printed.split_off(start);
         self.room.include(&snapshot);
         self.room.include_printed(&printed);
         self.slides.push(Slide { snapshot, printed });
@@ -77,8 +76,9 @@ impl<'a> Deck<'a> {
         crate::png(&self.scene(position), self.options.theme)
     }
 
-    pub fn pdf(&self) -> Result<Printed, String> {
-        let pages = (0..self.count()).map(|position| {
+    /// `on_slide` is called for each, as it is for [`Deck::html`].
+    pub fn pdf(&self, on_slide: impl Fn()) -> Result<Printed, String> {
+        let pages = (0..self.count()).inspect(|_| on_slide()).map(|position| {
             let Snapshot { event, function, line, .. } = &self.slides[position].snapshot;
             let bookmark = format!("{}. {} in {function}, line {line}", position + 1, event.name());
             (self.scene(position), Some(bookmark))
@@ -86,8 +86,9 @@ impl<'a> Deck<'a> {
         crate::pdf(self.title(), pages, self.options.theme)
     }
 
-    pub fn html(&self) -> String {
-        let slides: String = (0..self.count()).map(|position| self.section(position)).collect();
+    pub fn html(&self, on_slide: impl Fn()) -> String {
+        let positions = (0..self.count()).inspect(|_| on_slide());
+        let slides: String = positions.map(|position| self.section(position)).collect();
         let body = include_str!("deck.html").replace("{count}", &self.count().to_string());
         let body =
             format!("<main>\n<h1>{}</h1>\n{slides}</main>\n{body}", html::text(self.title()));

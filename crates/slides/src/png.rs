@@ -40,8 +40,20 @@ pub fn png(scene: &Scene, theme: Theme) -> Result<Printed, String> {
             }
         }
     }
-    let bytes = canvas.pixmap.encode_png().map_err(|error| error.to_string())?;
+    let bytes = encode(&canvas.pixmap).map_err(|error| error.to_string())?;
     Ok(Printed { bytes, missing: typesetter.missing })
+}
+
+/// The usual filters and compression would take longer than all the drawing.
+fn encode(pixmap: &Pixmap) -> Result<Vec<u8>, png::EncodingError> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, pixmap.width(), pixmap.height());
+    // The paper is opaque, so it makes no difference that the colours are premultiplied.
+    encoder.set_color(png::ColorType::Rgba);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_filter(png::Filter::Up);
+    encoder.write_header()?.write_image_data(pixmap.data())?;
+    Ok(bytes)
 }
 
 impl Canvas {

@@ -13,6 +13,7 @@ use crate::scene::{Area, Colour, Paint, Point, Scene, Segment};
 const HEAD: f32 = 7.;
 const CORNER: f32 = 6.;
 const LANE: f32 = 8.;
+const LAYERS: usize = 4;
 
 /// Where an arrow can start or end.
 #[derive(Clone, Copy, PartialEq)]
@@ -97,7 +98,17 @@ impl Kind {
         }
     }
 
-    pub fn paint(self) -> Paint {
+    /// Arrows to one place share a lane only within a layer, or one would hide another's dashes.
+    fn layer(self) -> usize {
+        match self {
+            Kind::Control => 0,
+            Kind::Dead => 1,
+            Kind::Stale => 2,
+            _ => 3,
+        }
+    }
+
+    fn paint(self) -> Paint {
         match self {
             Kind::Dead => Paint::line(Colour::Muted, 1.).dashed(2.5),
             Kind::Control => Paint::line(Colour::ControlArrow, 1.5),
@@ -148,9 +159,8 @@ impl Wiring {
                     stroke(scene, word, kind, line, (tip, (1., 0.)));
                 }
                 (Exit::By(from), Some(net)) => {
-                    // Links of different kinds that lead to one frame must not merge.
-                    let (to, layer) = (self.arrivals[net].1, usize::from(kind != Kind::Control));
-                    arrows.push(Arrow { word, from, to, net: 2 * net + layer, kind });
+                    let (to, net) = (self.arrivals[net].1, LAYERS * net + kind.layer());
+                    arrows.push(Arrow { word, from, to, net, kind });
                 }
                 (Exit::By(from), None) if kind == Kind::Stale => {
                     dead_end(scene, plan, from.zoomed(zoom))
@@ -169,13 +179,14 @@ impl Wiring {
 
 struct Router<'a> {
     plan: &'a Plan,
+    arrows: &'a [Arrow],
     /// The lane of each net in each strip, and how many lanes the strip has.
     lanes: BTreeMap<(Strip, usize), (usize, usize)>,
 }
 
 impl<'a> Router<'a> {
-    fn new(arrows: &[Arrow], plan: &'a Plan) -> Router<'a> {
-        let mut router = Router { plan, lanes: BTreeMap::new() };
+    fn new(arrows: &'a [Arrow], plan: &'a Plan) -> Router<'a> {
+        let mut router = Router { plan, arrows, lanes: BTreeMap::new() };
         let mut spans = BTreeMap::<Strip, BTreeMap<usize, (f32, f32)>>::new();
         for arrow in arrows {
             for (strip, a, b) in router.spans(arrow) {
@@ -188,7 +199,7 @@ impl<'a> Router<'a> {
         for (strip, nets) in spans {
             // Control links lie inside other arcs, and what comes from the gutter lies outermost.
             let is_inner = |net: usize| match strip {
-                Strip::Arcs => net.is_multiple_of(2),
+                Strip::Arcs => net % LAYERS == Kind::Control.layer(),
                 _ => !plan.is_heap_across || !in_gutter.contains(&net),
             };
             let (inner, outer) = nets.into_iter().partition(|&(net, _)| is_inner(net));
@@ -259,10 +270,13 @@ impl<'a> Router<'a> {
         let edge = self.plan.column.end;
         let (segments, tip, direction) = match (arrow.from, arrow.to) {
             (Port::Column(from), Port::Column(to)) => {
-                // It arrives off centre, clear of the arrow that leaves that row.
+                // It arrives off centre if another arrow leaves that row, or comes to it.
+                let is_in_the_way =
+                    |it: &Arrow| it.from == arrow.to || it.to == arrow.to && it.net != arrow.net;
                 let aside = match arrow.kind {
-                    Kind::Control => 6f32.copysign(from - to),
-                    Kind::Static => 6f32.copysign(to - from),
+                    _ if !self.arrows.iter().any(is_in_the_way) => 0.,
+                    Kind::Control => 5f32.copysign(from - to),
+                    Kind::Static => 5f32.copysign(to - from),
                     _ => 4f32.copysign(to - from),
                 };
                 let (x, to) = (self.lane(Strip::Arcs, arrow.net), to + aside);

@@ -4,8 +4,9 @@
 //! it is an indented list of that path and of the latest calls.
 
 use fox_sim::{Call, Event};
+use fox_source::counted;
 
-use super::{Drawing, SMALL_TEXT, TITLE_HEIGHT, counted, grouped, title};
+use super::{Drawing, SMALL_TEXT, TITLE_HEIGHT, grouped, title};
 use crate::scene::{Anchor, Area, Colour, Font, Paint, Run, Scene, width_of};
 
 const TEXT: f32 = SMALL_TEXT + 0.5;
@@ -91,13 +92,15 @@ impl Drawing<'_> {
             self.list(begun, Area { y: top, height: area.bottom() - top, ..area })
         };
         let open = begun.iter().rposition(|call| self.is_open(call));
-        let frames = self.snapshot.frames.iter().rfind(|frame| frame.line.is_some());
+        let running = self.snapshot.running_frame();
         // A frame in its prologue is not yet a call.
         let is_cut_short =
-            frames.is_some_and(|it| it.depth > open.map_or(0, |at| all[at].depth + 1));
+            running.is_some_and(|it| it.depth > open.map_or(0, |at| all[at].depth + 1));
         let remark = match nodes.len() {
             _ if is_cut_short => format!("only the first {} were recorded", grouped(all.len())),
-            shown if shown < begun.len() => format!("{shown} of {}", counted(begun.len(), "call")),
+            shown if shown < begun.len() => {
+                format!("{shown} of {}", grouped(counted(begun.len(), "call")))
+            }
             _ if all.iter().any(|call| call.tail) => {
                 "a dashed call has given its frame to a tail call".into()
             }

@@ -1,17 +1,22 @@
 //! The column of globals and frames: a row for each slot, with its address, name and value.
 
 use fox_sim::snapshot::{Frame, PointerRole, Slot};
+use fox_source::counted;
 
 use super::arrows::{Exit, Port, Wiring, arrowhead};
 use super::plan::{ROW_HEIGHT, section_height};
 use super::rows::{Block, Row};
-use super::{Drawing, SMALL_TEXT, Side, TEXT, TITLE_HEIGHT, counted, title, word};
-use crate::changes::{Change, frame_count};
+use super::{Drawing, SMALL_TEXT, Side, TEXT, TITLE_HEIGHT, grouped, title, word};
+use crate::changes::Change;
+use crate::facts::frame_count;
 use crate::scene::{Anchor, Area, Colour, Font, Paint, Scene};
 
 pub const PADDING: f32 = 7.;
 /// At the right of a value, for the dot that its arrow leaves from.
 pub const DOT_ROOM: f32 = 15.;
+const LABEL_LINE_HEIGHT: f32 = 16.;
+/// For the name of a frame's function.
+const MOST_LABEL_LINES: usize = 3;
 
 impl<'a> Drawing<'a> {
     pub(super) fn column(&self, scene: &mut Scene, wiring: &mut Wiring) {
@@ -34,22 +39,13 @@ impl<'a> Drawing<'a> {
 
     fn stack(&self, scene: &mut Scene, wiring: &mut Wiring, top: f32) {
         let is_upright = self.options.high_addresses == Side::Top;
-        let remark = match frame_count(self.snapshot) {
-            0 => "empty".into(),
-            count => {
-                format!(
-                    "{}, growing {}",
-                    counted(count, "frame"),
-                    if is_upright { "down" } else { "up" }
-                )
-            }
+        let way = if is_upright { "down" } else { "up" };
+        let (name, remark) = match frame_count(self.snapshot) {
+            count if self.room.has_static_records => ("Static records", format!("{count} in use")),
+            0 => ("Stack", "empty".into()),
+            count => ("Stack", format!("{}, growing {way}", grouped(counted(count, "frame")))),
         };
-        let (name, remark) = if self.room.has_static_records {
-            ("Static records", "in use")
-        } else {
-            ("Stack", &*remark)
-        };
-        title(scene, (0., top), name, remark, self.plan.column.name + 30.);
+        title(scene, (0., top), name, &remark, self.plan.column.name + 30.);
         let mut blocks = self.blocks();
         let mut y = top + TITLE_HEIGHT;
         if !is_upright {
@@ -132,13 +128,13 @@ impl<'a> Drawing<'a> {
 
     /// What the code counts a frame's offsets from, if that register points into the frame now.
     fn base(&self, frame: &Frame) -> Option<u32> {
-        let base = self.pointer(PointerRole::Frame).or(self.pointer(PointerRole::Stack))?.word;
+        let pointer = |role| self.snapshot.pointer(role);
+        let base = pointer(PointerRole::Frame).or(pointer(PointerRole::Stack))?.word;
         frame.slots.iter().any(|slot| slot.address == base).then_some(base)
     }
 
     fn frame_label(&self, scene: &mut Scene, frame: &Frame, rows: Area) {
-        let running = self.snapshot.frames.iter().rfind(|frame| frame.line.is_some());
-        let is_running = running.is_some_and(|running| running.depth == frame.depth);
+        let is_running = self.snapshot.running_frame().is_some_and(|it| it.depth == frame.depth);
         let (fill, ink) = match is_running {
             true => (Colour::RunningLine, Colour::Accent),
             false => (Colour::Panel, Colour::Ink),
@@ -148,18 +144,23 @@ impl<'a> Drawing<'a> {
         let bar = if is_running { Colour::Accent } else { Colour::Faint };
         scene.rectangle(Area { width: 3., ..band }, Paint::fill(bar));
 
-        // The label stays at the end of the frame that does not move.
-        let (width, has_two_rows) = (self.plan.column.tags - 10., rows.height > ROW_HEIGHT);
-        let y = match self.options.high_addresses {
-            Side::Top => rows.y + ROW_HEIGHT / 2.,
-            Side::Bottom => rows.bottom() - ROW_HEIGHT / 2. - if has_two_rows { 17. } else { 0. },
-        };
-        let (name, size) = Font::MonoBold.run(&frame.function, ink).squeezed(TEXT - 1., width);
-        scene.text((8., y + 1.), Anchor::Start, size, [name]);
-        if has_two_rows {
+        let width = self.plan.column.tags - 10.;
+        let room = ((rows.height - ROW_HEIGHT) / LABEL_LINE_HEIGHT) as usize + 1;
+        let most = (room - 1).clamp(1, MOST_LABEL_LINES);
+        let mut lines = Font::MonoBold.run(&frame.function, ink).broken(TEXT - 1., width, most);
+        if lines.len() < room {
             let place = frame.line.map_or("arguments".into(), |line| format!("line {line}"));
-            let (place, size) = Font::Sans.run(place, Colour::Muted).squeezed(SMALL_TEXT, width);
-            scene.text((8., y + 17.), Anchor::Start, size, [place]);
+            lines.push(Font::Sans.run(place, Colour::Muted).squeezed(SMALL_TEXT, width));
+        }
+        // The label stays at the end of the frame that does not move.
+        let height = (lines.len() - 1) as f32 * LABEL_LINE_HEIGHT;
+        let top = match self.options.high_addresses {
+            Side::Top => rows.y + ROW_HEIGHT / 2.,
+            Side::Bottom => rows.bottom() - ROW_HEIGHT / 2. - height,
+        };
+        for (position, (line, size)) in lines.into_iter().enumerate() {
+            let y = top + 1. + position as f32 * LABEL_LINE_HEIGHT;
+            scene.text((8., y), Anchor::Start, size, [line]);
         }
     }
 
@@ -228,7 +229,8 @@ impl<'a> Drawing<'a> {
         let tip = self.plan.column.address - 2.;
         let mut right = tip - 10.;
         for role in [PointerRole::Stack, PointerRole::Frame] {
-            if let Some(pointer) = self.pointer(role).filter(|it| addresses.contains(&it.word)) {
+            let pointer = self.snapshot.pointer(role);
+            if let Some(pointer) = pointer.filter(|it| addresses.contains(&it.word)) {
                 let width = tag_width(pointer.register);
                 tag(scene, (right - width / 2., y), pointer.register, role);
                 right -= width + 2.;

@@ -3,9 +3,10 @@
 
 use std::borrow::Cow;
 
-use fox_sim::snapshot::{PointerRole, Role, Slot, Snapshot};
+use fox_sim::snapshot::{Role, Slot, Snapshot};
 
 use super::rows;
+use crate::facts::{is_static, stack_pointer};
 
 /// A larger hole folds, and has a row only if the stack pointer points at its end.
 const MOST_WORDS: u32 = 8;
@@ -41,16 +42,6 @@ pub fn filled(snapshot: &Snapshot) -> Cow<'_, Snapshot> {
         }
     }
     filled
-}
-
-/// Whether the frames are records at fixed addresses, far below the stack.
-pub fn is_static(snapshot: &Snapshot) -> bool {
-    let outermost = snapshot.frames.iter().find_map(|frame| frame.slots.first());
-    outermost.zip(stack_pointer(snapshot)).is_some_and(|(slot, top)| slot.address < top / 2)
-}
-
-fn stack_pointer(snapshot: &Snapshot) -> Option<u32> {
-    snapshot.pointers.iter().find(|it| it.role == PointerRole::Stack).map(|it| it.word)
 }
 
 fn unused(address: u32) -> Slot {

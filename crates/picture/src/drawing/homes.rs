@@ -62,7 +62,7 @@ impl Drawing<'_> {
 
     /// In the line of the column's first title.
     pub(super) fn result(&self, scene: &mut Scene, wiring: &mut Wiring) {
-        let Some(result) = self.pointer(PointerRole::Result) else { return };
+        let Some(result) = self.snapshot.pointer(PointerRole::Result) else { return };
         let columns = self.plan.column;
         let cell = Area::new(columns.value, 0., columns.end - columns.value, ROW_HEIGHT);
         let y = cell.centre().1;

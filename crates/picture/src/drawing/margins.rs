@@ -3,8 +3,8 @@
 use fox_sim::Event;
 use fox_sim::snapshot::{Role, Snapshot};
 
-use super::heap::look::Look;
 use super::{Drawing, Options, Room, grouped, word};
+use crate::facts::Look;
 use crate::scene::{Anchor, Area, Colour, Font, Paint, Scene, prose, wrap};
 
 const TITLE_TEXT: f32 = 25.;
@@ -57,7 +57,7 @@ impl Drawing<'_> {
         let title = Font::SansBold.run(self.snapshot_title(), colour);
         let (y, rest) = (31., body.width - title.width(TITLE_TEXT));
         scene.text((body.x, y), Anchor::Start, TITLE_TEXT, [title]);
-        let step = grouped(*step as usize);
+        let step = grouped(step);
         let place = match event {
             Event::End => format!("step {step}"),
             _ => format!("{function}, line {line}  ·  step {step}"),
@@ -71,12 +71,12 @@ impl Drawing<'_> {
         let name = match (event, phase) {
             (Event::GcStep, Some(phase)) => return format!("Collection: {phase}"),
             (_, Some(phase)) => return format!("Collection: after the {phase} phase"),
-            (Event::GcStart, _) => "A collection starts",
+            (Event::GcStart, _) => return "A collection starts".into(),
             (Event::Push, _) => "Push",
             (Event::Pop, _) => "Pop",
             (Event::Call, _) => return "Call".into(),
             (Event::Return, _) => return "Return".into(),
-            (Event::Alloc, _) => "Allocation",
+            (Event::Alloc, _) => return "Allocation".into(),
             (Event::Line, _) => return format!("Line {}", self.snapshot.line),
             (Event::Error, _) => return "Error".into(),
             (Event::End, _) => return "The end".into(),

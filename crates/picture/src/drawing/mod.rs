@@ -28,7 +28,7 @@ mod syntax;
 mod word;
 
 use fox_sim::Call;
-use fox_sim::snapshot::{Pointer, PointerRole, Snapshot};
+use fox_sim::snapshot::Snapshot;
 use fox_source::SourceFile;
 
 use crate::changes::Changes;
@@ -37,6 +37,7 @@ use arrows::Wiring;
 use calls::Tree;
 use plan::Plan;
 pub use room::Room;
+pub use rows::has_folded_array;
 
 /// The size of code and values, before the picture is zoomed to fill its page.
 const TEXT: f32 = 14.;
@@ -125,18 +126,33 @@ impl Picture<'_> {
         self.scene().svg(self.options.theme)
     }
 
+    /// Whether it has room for every frame and object.
+    pub fn is_whole(&self) -> bool {
+        self.plan(&self.full_room(), &Tree::of(self.calls)).is_whole
+    }
+
+    fn full_room(&self) -> Room {
+        let mut room = self.room.clone();
+        room.include(self.snapshot);
+        room.include_printed(self.printed);
+        room.registers *= usize::from(self.options.registers);
+        // A fault's causes go with its sentence.
+        room.causes *= usize::from(self.options.heading);
+        room
+    }
+
+    fn plan(&self, room: &Room, tree: &Tree) -> Plan {
+        let body = margins::body(room, self.options);
+        Plan::new(room, self.options, (self.file, tree), (body.width, body.height))
+    }
+
     pub fn scene(&self) -> Scene {
         let (snapshot, earlier) = (&*holes::filled(self.snapshot), self.earlier.map(holes::filled));
-        let options = self.options;
-        let mut room = self.room.clone();
-        room.include(snapshot);
-        room.include_printed(self.printed);
-        room.registers *= usize::from(options.registers);
-        // A fault's causes go with its sentence.
-        room.causes *= usize::from(options.heading);
-        let mut body = margins::body(&room, options);
-        let tree = Tree::of(self.calls);
-        let plan = Plan::new(&room, options, (self.file, &tree), (body.width, body.height));
+        let (options, room, tree) = (self.options, self.full_room(), Tree::of(self.calls));
+        let (mut body, mut plan) = (margins::body(&room, options), self.plan(&room, &tree));
+        if !options.crop && snapshot.heap.iter().all(|object| object.forward.is_none()) {
+            plan.heap.spread(body.height / plan.zoom);
+        }
         let spare = if options.crop {
             (body.height - plan.height * plan.zoom - 6.).floor().max(0.)
         } else {
@@ -164,10 +180,6 @@ impl Picture<'_> {
 }
 
 impl Drawing<'_> {
-    fn pointer(&self, role: PointerRole) -> Option<&Pointer> {
-        self.snapshot.pointers.iter().find(|pointer| pointer.role == role)
-    }
-
     /// Whether something at these addresses is what the moment, or the reader, is concerned with.
     fn is_lit(&self, addresses: std::ops::Range<u32>) -> bool {
         self.snapshot.focus.iter().chain(&self.options.lit).any(|at| addresses.contains(at))
@@ -175,22 +187,21 @@ impl Drawing<'_> {
 }
 
 fn title(scene: &mut Scene, (x, y): Point, name: &str, remark: &str, width: f32) {
-    let name = Font::SansBold.run(name, Colour::Ink);
+    let (middle, indent) = (y + TITLE_HEIGHT / 2. - 2., title_width(name, ""));
+    scene.text((x, middle), Anchor::Start, TEXT + 1., [Font::SansBold.run(name, Colour::Ink)]);
     let remark = Font::Sans.run(remark, Colour::Muted);
-    let (middle, indent) = (y + TITLE_HEIGHT / 2. - 2., name.width(TEXT + 1.) + 9.);
-    scene.text((x, middle), Anchor::Start, TEXT + 1., [name]);
-    let remark = remark.clipped(SMALL_TEXT + 0.5, width - indent);
-    scene.text((x + indent, middle + 1.), Anchor::Start, SMALL_TEXT + 0.5, [remark]);
+    let (remark, size) = remark.squeezed(SMALL_TEXT + 0.5, width - indent);
+    scene.text((x + indent, middle + 1.), Anchor::Start, size, [remark]);
 }
 
-/// With commas between the thousands.
-fn grouped(count: usize) -> String {
-    match count {
-        ..1000 => count.to_string(),
-        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
-    }
+fn title_width(name: &str, remark: &str) -> f32 {
+    Font::SansBold.width(name, TEXT + 1.) + 9. + Font::Sans.width(remark, SMALL_TEXT + 0.5)
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+/// With commas between the thousands of the number that it starts with.
+fn grouped(text: impl ToString) -> String {
+    let mut text = text.to_string();
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    (1..digits).rev().skip(2).step_by(3).for_each(|at| text.insert(at, ','));
+    text
 }

@@ -37,6 +37,8 @@ pub struct Plan {
     faults: f32,
     pub heap: HeapPlan,
     pub is_heap_across: bool,
+    /// Whether everything fits.
+    pub is_whole: bool,
 }
 
 /// Where each part of a row starts.
@@ -65,17 +67,21 @@ impl Plan {
     ) -> Plan {
         let extent = if options.source { Extent::of(file) } else { Extent::default() };
         let attempt = |zoom, arrangement| {
-            Plan::attempt(room, options, (extent, tree), size, zoom, arrangement)
+            Plan::attempt(room, options, (&extent, tree), size, zoom, arrangement)
         };
         let arrangements = [Arrangement::HeapBeside, Arrangement::HeapAcross];
         let attempts = ZOOMS.iter().flat_map(|&zoom| arrangements.map(|it| attempt(zoom, it)));
-        let whole = attempts.filter_map(|(plan, is_whole)| is_whole.then_some(plan));
+        let whole = attempts.filter(|plan| plan.is_whole);
         whole.min_by(|a, b| b.merit().total_cmp(&a.merit())).unwrap_or_else(|| {
-            let (plan, _) = attempt(FOLDED_ZOOM, Arrangement::HeapBeside);
-            let heap = FEWEST_CELLS_IN_A_ROW as f32 * plan.heap.cell_width + HEAP_MARGIN;
+            let plan = attempt(FOLDED_ZOOM, Arrangement::HeapBeside);
+            // A row should hold a usual object, with a fold on each side.
+            let cells = Some(room.stride + 2).filter(|&cells| cells <= 2 * FEWEST_CELLS_IN_A_ROW);
+            let cells = cells.unwrap_or(0).max(FEWEST_CELLS_IN_A_ROW);
+            let heap = cells as f32 * plan.heap.cell_width + HEAP_MARGIN + 1.;
+            let heap = heap.max(room.heap_heading_width + 1.);
             let beside = if options.source { heap.max(360.) } else { heap.max(tree.least_width()) };
             let zoom = FOLDED_ZOOM.min(size.0 / (plan.lanes.end + beside)).min(size.1 / 400.);
-            attempt(zoom, Arrangement::HeapBeside).0
+            attempt(zoom, Arrangement::HeapBeside)
         })
     }
 
@@ -84,15 +90,14 @@ impl Plan {
         self.zoom + 0.1 * self.heap.zoom - 0.22 * self.heap.rows as f32 - 0.1 * self.faults
     }
 
-    /// Also says whether everything fits.
     fn attempt(
         room: &Room,
         options: &Options,
-        (extent, tree): (Extent<'_>, &Tree),
+        (extent, tree): (&Extent, &Tree),
         size: (f32, f32),
         zoom: f32,
         arrangement: Arrangement,
-    ) -> (Plan, bool) {
+    ) -> Plan {
         let (width, height) = (size.0 / zoom, size.1 / zoom);
         let column = Columns::of(room);
         let arcs = column.end + if room.has_inner_pointers { 52. } else { 30. };
@@ -101,11 +106,9 @@ impl Plan {
         let is_across = arrangement == Arrangement::HeapAcross;
 
         // A tree of calls is asked for, so it may take most of the source's room.
-        let wanted_lines = extent.wanted_lines(beside).min(if tree.is_empty() {
-            usize::MAX
-        } else {
-            FEWEST_SOURCE_LINES
-        });
+        let most_wanted = if tree.is_empty() { source::WANTED_LINES } else { FEWEST_SOURCE_LINES };
+        let all_lines = extent.rows(beside);
+        let wanted_lines = all_lines.min(most_wanted);
         let source_height = |lines| if extent.is_empty() { 0. } else { source::height(lines) };
         let (strips, tree_height) =
             (strips::height(room, beside, !extent.is_empty()), tree.height(beside));
@@ -116,7 +119,7 @@ impl Plan {
             HeapPlan::within(room, options.heap, width - left, height - least_above - SPACE);
         let below = if room.heap_cells == 0 { 0. } else { heap.area.height + SPACE };
         let source_lines = source::lines_within(height - below - under_source);
-        let source_lines = source_lines.min(extent.lines(beside));
+        let source_lines = source_lines.min(all_lines);
         let source = Area::new(lanes.end, 0., beside, source_height(source_lines));
 
         let calls = Area { y: source.bottom() + strips, height: tree_height, ..source };
@@ -133,21 +136,22 @@ impl Plan {
         let above = (source.height + under_source).max(if is_across { column_bottom } else { 0. });
         (heap.area.x, heap.area.y) = (left, if above > 0. { above + SPACE } else { 0. });
 
-        heap.enlarge((LARGEST_HEAP_ZOOM / zoom).min(if options.crop { 1.15 } else { 1.5 }), height);
+        let most = (LARGEST_HEAP_ZOOM / zoom).min(if options.crop { 1.15 } else { 1.5 });
+        heap.enlarge(room, most, height);
 
         let is_whole = stack_rows + global_rows == room.stack_rows + room.global_rows
             && beside >= extent.least_width().max(tree.least_width())
             && above <= height + 0.1
             && source_lines >= wanted_lines
             && heap.is_whole
-            && heap.area.bottom() <= height + 0.1
+            && (heap.rows == 0 || heap.area.bottom() <= height + 0.1)
             && !(is_across && (heap.rows != 1 || options.heap == HeapView::Graph));
-        let scrolls = source_lines < extent.lines(beside);
+        let scrolls = source_lines < all_lines;
         let faults = 1.2 * f32::from(extent.wraps(beside))
             + 1.5 * f32::from(scrolls)
             + 6. * f32::from(!tree.hangs_within(beside));
         let height = column_bottom.max(above).max(heap.area.y + heap.area.height * heap.zoom);
-        let plan = Plan {
+        Plan {
             zoom,
             height,
             column,
@@ -161,8 +165,8 @@ impl Plan {
             faults,
             heap,
             is_heap_across: is_across,
-        };
-        (plan, is_whole)
+            is_whole,
+        }
     }
 }
 

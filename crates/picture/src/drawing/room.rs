@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use fox_sim::Event;
 use fox_sim::snapshot::{PointerRole, Role, Slot, Snapshot};
 
-use super::heap::look::Look;
-use super::{SMALL_TEXT, TEXT, heap, holes, homes, margins, rows, strips, word};
+use super::{SMALL_TEXT, TEXT, heap, holes, homes, margins, rows, strips, title_width, word};
+use crate::facts::{Look, is_packed, is_static};
 use crate::scene::{Colour, Font};
 
 /// A heap of up to this many words is drawn with each of its free cells.
@@ -17,7 +17,6 @@ pub(super) const SMALL_HEAP_WORDS: u32 = 32;
 pub struct Room {
     pub(super) stack_rows: usize,
     pub(super) global_rows: usize,
-    pub(super) has_result: bool,
     /// Whether the frames lie at fixed addresses, and not on the stack.
     pub(super) has_static_records: bool,
     /// The registers that hold variables.
@@ -31,9 +30,12 @@ pub struct Room {
     /// Whether anything but a control link points into the column.
     pub(super) has_inner_pointers: bool,
     pub(super) heap_cells: usize,
+    pub(super) heap_heading_width: f32,
     /// The cells of the heap as a collection will leave it.
     pub(super) compacted_cells: usize,
     pub(super) cell_width: f32,
+    /// Of the names of fields, which cells grow to show if they have room to spare.
+    pub(super) label_width: f32,
     /// What the sizes of all objects are multiples of.
     pub(super) stride: usize,
     /// The objects that something points to.
@@ -90,7 +92,6 @@ impl Room {
         for pointer in &snapshot.pointers {
             match pointer.role {
                 PointerRole::Result => {
-                    self.has_result = true;
                     self.value_width = self.value_width.max(Font::Mono.width(&pointer.value, TEXT));
                 }
                 PointerRole::Heap => {}
@@ -98,7 +99,7 @@ impl Room {
             }
         }
         self.tag_width = self.tag_width.max(tag_width);
-        self.has_static_records |= holes::is_static(snapshot);
+        self.has_static_records |= is_static(snapshot);
     }
 
     fn include_slot(&mut self, snapshot: &Snapshot, slot: &Slot) {
@@ -123,7 +124,7 @@ impl Room {
         let size = snapshot.heap_size;
         let is_empty = snapshot.heap.is_empty() && snapshot.unfinished.is_empty();
         let cells = match size.words {
-            _ if !heap::is_packed(snapshot) => {
+            _ if !is_packed(snapshot) => {
                 let blocks = snapshot.heap.iter().map(|block| block.words.max(1) as usize + 1);
                 (blocks.sum::<usize>() + snapshot.heap_omitted).saturating_sub(1)
             }
@@ -132,6 +133,10 @@ impl Room {
             _ => size.used as usize + snapshot.unfinished.len() + 1,
         };
         self.heap_cells = self.heap_cells.max(cells);
+        if cells > 0 {
+            let width = title_width("Heap", &heap::usage(snapshot, false));
+            self.heap_heading_width = self.heap_heading_width.max(width);
+        }
         if snapshot.phase.is_some() {
             self.compacted_cells = self.compacted_cells.max(size.live as usize);
         }
@@ -142,10 +147,12 @@ impl Room {
         for object in &snapshot.heap {
             self.stride = common_divisor(
                 self.stride,
-                object.words as usize + usize::from(!heap::is_packed(snapshot)),
+                object.words as usize + usize::from(!is_packed(snapshot)),
             );
             let values = object.fields.iter().map(|slot| word::value(slot).width(TEXT));
             width = values.fold(width, f32::max);
+            let labels = object.fields.iter().map(|slot| heap::label_width(&slot.name));
+            self.label_width = labels.fold(self.label_width, f32::max);
             self.looks.insert(Look::of(object));
         }
         self.cell_width = self.cell_width.max(width);

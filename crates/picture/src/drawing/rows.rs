@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use fox_sim::snapshot::{Frame, Role, Slot};
+use fox_source::counted;
 
-use super::{Drawing, counted};
-use crate::changes::frame_count;
+use super::{Drawing, grouped};
+use crate::facts::frame_count;
 use crate::folding::Fold;
 
 /// The slots that a frame keeps while other frames are folded away.
@@ -34,6 +35,11 @@ pub fn count(slots: &[Slot]) -> usize {
     // A snapshot may leave out the end of an array, which makes one more gap.
     let folded = ARRAY.first + ARRAY.last + 2 * ARRAY.notable + 2;
     variables(slots).map(|it| if it.len() > LONGEST_WHOLE_ARRAY { folded } else { it.len() }).sum()
+}
+
+/// Whether a picture leaves out some of these slots however much room it has.
+pub fn has_folded_array(slots: &[Slot]) -> bool {
+    variables(slots).any(|variable| variable.len() > LONGEST_WHOLE_ARRAY)
 }
 
 fn variables(slots: &[Slot]) -> impl Iterator<Item = &[Slot]> {
@@ -70,7 +76,8 @@ impl<'a> Drawing<'a> {
         for (_, frame) in fold.shown(frames, is_notable) {
             if frame.depth > depth && frame_count(self.snapshot) > 1 {
                 let below = frame.slots.first().map_or(above, |slot| slot.address + 1);
-                let gap = Row::Gap(counted(frame.depth - depth, "more frame"), below..above);
+                let count = grouped(counted(frame.depth - depth, "more frame"));
+                let gap = Row::Gap(count, below..above);
                 blocks.push(Block { frame: None, rows: vec![gap] });
             }
             let mut rows = self.rows(&frame.slots, most_slots);
@@ -125,7 +132,7 @@ impl<'a> Drawing<'a> {
                     _ => ((high - low) / word).saturating_sub(1) as usize,
                 };
                 if skipped > 0 || between >= MOST_WORDS_APART as usize {
-                    rows.push(Row::Gap(counted(between, "more slot"), low + word..high));
+                    rows.push(Row::Gap(grouped(counted(between, "more slot")), low + word..high));
                 }
             }
             rows.push(Row::Slot(slot));

@@ -2,6 +2,7 @@
 
 use fox_sim::Event;
 use fox_source::SourceFile;
+use unicode_width::UnicodeWidthChar;
 
 use super::syntax::Highlighter;
 use super::{Drawing, SMALL_TEXT, TITLE_HEIGHT, title};
@@ -17,13 +18,13 @@ const MOST_ROWS_OF_A_LINE: usize = 4;
 /// How much of a file a plan looks at.
 const MEASURED_LINES: usize = 200;
 /// Rather than shrink to show more lines or longer ones than these, a picture scrolls and wraps.
-const WANTED_LINES: usize = 14;
+pub const WANTED_LINES: usize = 14;
 const WANTED_COLUMNS: usize = 60;
 
-/// The lengths of a file's first lines, and of the longest that is not a comment.
-#[derive(Clone, Copy, Default)]
+/// A file's first lines, and the length of the longest that is not a comment.
+#[derive(Default)]
 pub struct Extent<'a> {
-    file: Option<&'a SourceFile>,
+    lines: Vec<&'a str>,
     widest_code: usize,
 }
 
@@ -36,37 +37,34 @@ struct Character {
 
 impl<'a> Extent<'a> {
     pub fn of(file: &'a SourceFile) -> Extent<'a> {
-        let lines = file.text().lines().take(MEASURED_LINES);
-        let code = lines.filter(|line| !line.trim_start().starts_with(['/', '#', '*', ';', '!']));
-        let widest_code = code.map(|line| line.trim_end().len()).max().unwrap_or(0);
-        Extent { file: Some(file), widest_code }
+        let lines = Vec::from_iter(file.text().trim_end().split('\n').take(MEASURED_LINES));
+        let is_code = |line: &&&str| !line.trim_start().starts_with(['/', '#', '*', ';', '!']);
+        let widest_code = lines.iter().filter(is_code).map(|line| line.trim_end().len()).max();
+        Extent { widest_code: widest_code.unwrap_or(0), lines }
     }
 
-    pub fn is_empty(self) -> bool {
-        self.file.is_none()
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
     }
 
-    pub fn least_width(self) -> f32 {
+    pub fn least_width(&self) -> f32 {
         let columns = self.widest_code.clamp(30, WANTED_COLUMNS) as f32;
         if self.is_empty() { 0. } else { NUMBERS_WIDTH + columns * column_width() + PADDING + 1. }
     }
 
-    pub fn wraps(self, width: f32) -> bool {
+    pub fn wraps(&self, width: f32) -> bool {
         self.widest_code > columns(width)
     }
 
     /// The rows that the file takes at this width.
-    pub fn lines(self, width: f32) -> usize {
-        let lines = self.file.iter().flat_map(|file| file.text().trim_end().lines());
+    pub fn rows(&self, width: f32) -> usize {
+        let columns = columns(width);
         let rows = |line: &str| {
             let plain = line.chars().map(|glyph| (glyph, Colour::Ink));
-            if line.len() <= columns(width) { 1 } else { rows(plain, 0..0, columns(width)).len() }
+            let is_short = line.len() <= columns && !line.contains('\t');
+            if is_short { 1 } else { rows(plain, 0..0, columns).len() }
         };
-        lines.take(MEASURED_LINES).map(rows).sum()
-    }
-
-    pub fn wanted_lines(self, width: f32) -> usize {
-        self.lines(width).min(WANTED_LINES)
+        self.lines.iter().map(|line| rows(line.trim_end())).sum()
     }
 }
 
@@ -192,8 +190,7 @@ fn rows(
 ) -> Vec<Vec<Character>> {
     let blank = Character { glyph: ' ', colour: Colour::Muted, is_running: false };
     let (mut rows, mut row, mut used) = (Vec::new(), Vec::<Character>::new(), 0);
-    let cells =
-        |glyph| (Font::Mono.width(&String::from(glyph), CODE) / column_width()).ceil() as usize;
+    let cells = |glyph: char| glyph.width().unwrap_or(1);
     let mut indent = None;
     for (position, (glyph, colour)) in line.into_iter().enumerate() {
         let (glyph, count) = if glyph == '\t' { (' ', TAB - used % TAB) } else { (glyph, 1) };

@@ -4,10 +4,10 @@ use fox_source::SourceFile;
 
 use crate::scene::Colour;
 
-const FOX_KEYWORDS: &str = "def let in if else lambda while true false";
-const C_KEYWORDS: &str = "break case char const continue default do double else enum extern float \
-    for goto if int long return short signed sizeof static struct switch typedef union unsigned \
-    void while";
+const FOX_KEYWORDS: &str = "def let in if else lambda true false";
+const C_KEYWORDS: &str = "auto break case char const continue default do double else enum extern float \
+    for goto if int long register return short signed sizeof static struct switch typedef union unsigned \
+    void volatile while";
 
 pub struct Highlighter {
     keywords: &'static str,

@@ -95,6 +95,24 @@ impl Run {
         (self.clipped(size, width), size)
     }
 
+    /// One name on up to `most` lines, each with its size. It breaks between its words if it can.
+    pub fn broken(mut self, size: f32, width: f32, most: usize) -> Vec<(Run, f32)> {
+        let mut lines = Vec::new();
+        while lines.len() + 1 < most && self.width(size) > width + 0.01 {
+            let fitting = self.fitting(self.text.chars(), width / size).len();
+            let starts_word = |&at: &usize| {
+                self.text.is_char_boundary(at)
+                    && (self.text[..at].ends_with('_')
+                        || self.text[at..].starts_with(char::is_uppercase))
+            };
+            let end = (fitting.div_ceil(2)..=fitting).rfind(starts_word).unwrap_or(fitting);
+            let rest = Run { text: self.text.split_off(end), ..self };
+            lines.push((std::mem::replace(&mut self, rest), size));
+        }
+        lines.push(self.squeezed(size, width));
+        lines
+    }
+
     fn fitting(&self, characters: impl Iterator<Item = char>, mut room: f32) -> String {
         let fits = |&each: &char| {
             room -= self.font.advance(each);

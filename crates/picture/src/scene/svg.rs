@@ -150,6 +150,13 @@ struct Number(f32);
 
 impl Display for Number {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        write!(out, "{}", (self.0 * 100.).round() / 100.)
+        // Whole numbers are written several times faster than `f32`s.
+        let hundredths = (self.0 * 100.).round() as i32;
+        let (sign, size) = (if hundredths < 0 { "-" } else { "" }, hundredths.unsigned_abs());
+        match (size / 100, size % 100) {
+            (whole, 0) => write!(out, "{sign}{whole}"),
+            (whole, part) if part % 10 == 0 => write!(out, "{sign}{whole}.{}", part / 10),
+            (whole, part) => write!(out, "{sign}{whole}.{part:02}"),
+        }
     }
 }

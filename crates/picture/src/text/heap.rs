@@ -2,35 +2,34 @@
 
 use std::fmt::{self, Formatter};
 
-use fox_sim::snapshot::{Liveness, Object, PointerRole, Role, Slot};
+use fox_sim::snapshot::{Object, PointerRole, Role, Slot};
 use fox_source::counted;
 
 use super::{Text, gap, remarks};
 use crate::changes::{Change, Changes};
+use crate::facts::{Look, extent, is_packed};
 use crate::folding::Fold;
 
 const OBJECTS: Fold = Fold { first: 6, last: 8, notable: 4 };
 const CELLS: Fold = Fold { first: 7, last: 0, notable: 3 };
-const WORD_BYTES: u32 = 4;
 
 impl Text<'_> {
     pub(super) fn heap(&self, out: &mut Formatter, changes: &Changes) -> fmt::Result {
-        let size = self.snapshot.heap_size;
-        if size.start == 0 && self.snapshot.heap.is_empty() {
+        let (snapshot, size) = (self.snapshot, self.snapshot.heap_size);
+        if !is_packed(snapshot) && snapshot.heap.is_empty() {
             return Ok(());
         }
         write!(out, "heap: {} of {} used", size.used, counted(size.words as usize, "word"))?;
         if size.used > 0 {
             write!(out, ", {} live", size.live)?;
         }
-        let mut next_free =
-            self.snapshot.pointers.iter().filter(|each| each.role == PointerRole::Heap);
-        next_free
-            .try_for_each(|pointer| write!(out, ", {} = {}", pointer.register, pointer.value))?;
+        if let Some(next_free) = snapshot.pointer(PointerRole::Heap) {
+            write!(out, ", {} = {}", next_free.register, next_free.value)?;
+        }
         writeln!(out)?;
 
         let is_notable = |object: &Object| {
-            let cells = size.start + object.address..size.start + end(object);
+            let cells = extent(snapshot, object);
             self.snapshot.focus.is_some_and(|focus| cells.contains(&focus))
                 || object.fields.iter().any(|slot| slot.stale.is_some())
                 || self.snapshot.focus.is_none()
@@ -41,13 +40,12 @@ impl Text<'_> {
         };
         let shown: Vec<_> = self.fold(OBJECTS).shown(&self.snapshot.heap, is_notable).collect();
         let width = shown.iter().map(|(_, object)| title(object).len()).max().unwrap_or(0);
-        // C's addresses count from 0, and its blocks do not lie end to end.
-        let (mut reached, mut next) = (0, 0);
+        let (mut reached, mut next) = (size.start, 0);
         for (position, object) in shown {
-            let skipped =
-                object.address.saturating_sub(std::mem::replace(&mut reached, end(object)));
-            if size.start > 0 {
-                gap(out, "  ", (skipped / WORD_BYTES) as usize, "word")?;
+            let cells = extent(snapshot, object);
+            let skipped = cells.start.saturating_sub(std::mem::replace(&mut reached, cells.end));
+            if is_packed(snapshot) {
+                gap(out, "  ", (skipped / snapshot.word_size) as usize, "word")?;
             } else {
                 gap(out, "  ", position - std::mem::replace(&mut next, position + 1), "block")?;
             }
@@ -95,19 +93,9 @@ impl Text<'_> {
 }
 
 fn title(object: &Object) -> String {
-    let state = match object.state {
-        _ if object.marked => "marked",
-        Liveness::Live => "live",
-        Liveness::Garbage => "garbage",
-        Liveness::Freed => "freed",
-        Liveness::Leaked => "leaked",
-    };
+    let state = Look::of(object).name();
     match object.forward {
         None => format!("{state} {}", object.kind),
         Some(forward) => format!("{state} {}, forward {forward:#04x}", object.kind),
     }
-}
-
-fn end(object: &Object) -> u32 {
-    object.address + object.words * WORD_BYTES
 }

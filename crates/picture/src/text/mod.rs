@@ -11,6 +11,7 @@ use fox_sim::snapshot::{PointerRole, Slot, Snapshot};
 use fox_source::{SourceFile, counted};
 
 use crate::changes::{Change, Changes};
+use crate::facts::is_packed;
 use crate::folding::Fold;
 
 const SOURCE_BEFORE: usize = 40;
@@ -45,7 +46,7 @@ impl fmt::Display for Text<'_> {
         let changes = Changes::since(self.earlier);
         self.stack(out, &changes)?;
         // FOX's only globals are the closures of its functions, which a reader can do without.
-        if self.snapshot.heap_size.start == 0 && !self.snapshot.globals.is_empty() {
+        if !is_packed(self.snapshot) && !self.snapshot.globals.is_empty() {
             writeln!(out, "globals: {}", self.cells(&self.snapshot.globals, 0, &changes))?;
         }
         self.heap(out, &changes)?;
@@ -87,11 +88,8 @@ impl Text<'_> {
         let (lines, mut next) = (self.snapshot.output.lines().collect::<Vec<_>>(), 0);
         for (position, line) in self.fold(OUTPUT_LINES).shown(&lines, |_| false) {
             gap(out, "", position - std::mem::replace(&mut next, position + 1), "printed line")?;
-            match line
-                .get(..SOURCE_CHARACTERS)
-                .filter(|start| self.folded && start.len() < line.len())
-            {
-                Some(start) => writeln!(out, "printed: {start}...")?,
+            match line.char_indices().nth(SOURCE_CHARACTERS).filter(|_| self.folded) {
+                Some((end, _)) => writeln!(out, "printed: {}...", &line[..end])?,
                 None => writeln!(out, "printed: {line}")?,
             }
         }
@@ -101,14 +99,14 @@ impl Text<'_> {
     /// All of them between instructions. Otherwise the stack and the heap show those that matter.
     fn registers(&self, out: &mut Formatter) -> fmt::Result {
         if self.snapshot.event != Event::Instruction {
-            let result =
-                self.snapshot.pointers.iter().find(|each| each.role == PointerRole::Result);
+            let result = self.snapshot.pointer(PointerRole::Result);
             return result
                 .map_or(Ok(()), |it| writeln!(out, "result: {} = {}", it.register, it.value));
         }
         let registers =
             self.snapshot.registers.iter().enumerate().map(|(position, &(name, word))| {
-                let earlier = self.earlier.map_or(word, |earlier| earlier.registers[position].1);
+                let earlier = self.earlier.and_then(|earlier| earlier.registers.get(position));
+                let earlier = earlier.map_or(word, |&(_, word)| word);
                 let is_counter = position + 1 == self.snapshot.registers.len();
                 let change = if earlier == word || is_counter {
                     String::new()

@@ -6,7 +6,8 @@ use fox_sim::snapshot::{Frame, PointerRole, Resident, Role, Slot};
 use fox_source::counted;
 
 use super::{Text, gap, remarks};
-use crate::changes::{Changes, frame_count};
+use crate::changes::Changes;
+use crate::facts::{frame_count, is_static};
 use crate::folding::Fold;
 
 const FRAMES: Fold = Fold { first: 6, last: 2, notable: 3 };
@@ -24,7 +25,10 @@ impl Text<'_> {
         if count == 0 {
             return writeln!(out, "stack: empty");
         }
-        writeln!(out, "stack, from its top: {}{gone}", counted(count, "frame"))?;
+        match is_static(self.snapshot) {
+            true => writeln!(out, "static records, from the latest call: {count} in use{gone}")?,
+            false => writeln!(out, "stack, from its top: {}{gone}", counted(count, "frame"))?,
+        }
 
         let frames: Vec<_> = self.snapshot.frames.iter().rev().collect();
         let is_notable = |frame: &&Frame| {

@@ -3,15 +3,15 @@
 use fox_frames::convention::Party;
 use fox_frames::routine::{self, Routine};
 use fox_sim::Executable;
-use fox_sim::snapshot::{HeapSize, Role, Slot, Snapshot};
+use fox_sim::snapshot::{HeapSize, PointerRole, Role, Slot, Snapshot};
 
 use super::Draft;
-use crate::evidence::running;
 
 const MOST_LISTED_SLOTS: usize = 9;
 
 pub fn contents(call: &Snapshot) -> Option<Draft> {
-    let frame = running(call).filter(|it| (2..=MOST_LISTED_SLOTS).contains(&it.slots.len()))?;
+    let frame =
+        call.running_frame().filter(|it| (2..=MOST_LISTED_SLOTS).contains(&it.slots.len()))?;
     let slots: Vec<_> = frame.slots.iter().collect();
     let prompt = format!(
         "`{}` has just been called, and its prologue has finished. What are the hidden slots for, \
@@ -37,47 +37,67 @@ pub fn contents(call: &Snapshot) -> Option<Draft> {
     Some(draft)
 }
 
+/// What the caller, or the prologue, adds to a frame.
+struct Share<'a> {
+    words: u32,
+    /// Those that are the return address and the control link.
+    links: u32,
+    names: Vec<&'a str>,
+}
+
 pub fn size(executable: &Executable, call: &Snapshot) -> Option<Draft> {
     let shape = &routine(executable, call)?.frame;
-    let word = executable.image().program.word() as u32;
+    let share = |party, words: u32| {
+        let slots = || shape.slots.iter().filter(|slot| slot.builder == party);
+        let links = slots().filter(|slot| {
+            matches!(slot.role, routine::Role::ReturnAddress | routine::Role::ControlLink)
+        });
+        let links = links.map(|slot| slot.words).sum::<u32>().min(words);
+        Share { words, links, names: slots().map(|slot| &*slot.name).collect() }
+    };
+    let (callee, caller) = (shape.callee_words, shape.caller_words);
+    (call.running_frame()?.slots.len() == (callee + caller) as usize)
+        .then(|| shares(call, share(Party::Callee, callee), share(Party::Caller, caller)))
+}
+
+/// The prologue's share is as far as the stack pointer has moved since `entry`.
+pub fn size_in_assembly<'a>(entry: &Snapshot, call: &'a Snapshot) -> Option<Draft> {
+    let top = |snapshot: &Snapshot| snapshot.pointer(PointerRole::Stack).map(|it| it.word);
+    let (slots, taken) = (&call.running_frame()?.slots, top(entry)?.checked_sub(top(call)?)?);
+    let (given, own) = slots.split_at(slots.len().checked_sub((taken / call.word_size) as usize)?);
+    let share = |slots: &'a [Slot]| {
+        let links =
+            slots.iter().filter(|it| matches!(it.role, Role::ReturnAddress | Role::ControlLink));
+        let names = slots.iter().map(|slot| &*slot.name).collect();
+        Share { words: slots.len() as u32, links: links.count() as u32, names }
+    };
+    Some(shares(call, share(own), share(given)))
+}
+
+fn shares(call: &Snapshot, own: Share, given: Share) -> Draft {
+    let word = call.word_size;
     let unit = if word == 1 { "words" } else { "bytes" };
     let text = |callee: u32, caller: u32| format!("prologue {callee}, caller {caller}");
     let in_units = |callee: u32, caller: u32| text(callee * word, caller * word);
-    let words = |party, role| -> u32 {
-        let slots = shape.slots.iter().filter(|slot| slot.builder == party && slot.role == role);
-        slots.map(|slot| slot.words).sum()
-    };
-    let links = |party| {
-        words(party, routine::Role::ReturnAddress) + words(party, routine::Role::ControlLink)
-    };
-    let (callee, caller) = (shape.callee_words, shape.caller_words);
-    let (own_links, given_links) =
-        (links(Party::Callee).min(callee), links(Party::Caller).min(caller));
     let prompt = format!(
         "`{}` has just been called. How many {unit} of its frame did its own prologue take, and how \
          many did its caller add? What a call instruction pushes counts as the caller's.",
         call.function
     );
-    let names = |party| {
-        let slots =
-            shape.slots.iter().filter(|slot| slot.builder == party && !slot.name.is_empty());
-        let names: Vec<_> =
-            slots.take(MOST_LISTED_SLOTS).map(|slot| format!("`{}`", slot.name)).collect();
+    let names = |share: &Share| {
+        let names = share.names.iter().filter(|name| !name.is_empty()).take(MOST_LISTED_SLOTS);
+        let names = Vec::from_iter(names.map(|name| format!("`{name}`")));
         if names.is_empty() { "nothing".into() } else { names.join(", ") }
     };
-    let why = format!(
-        "The caller adds {}, and the prologue {}.",
-        names(Party::Caller),
-        names(Party::Callee)
-    );
-    let draft = Draft::new(&with_frame_hidden(call), prompt, in_units(callee, caller), why)
-        .or(in_units(callee - own_links, caller - given_links), "This counts only the variables, but the return address and any control link take room too.")
-        .or(in_units(callee + given_links, caller - given_links), "This gives the callee the links that the caller saves.")
-        .or(in_units(callee - own_links, caller + own_links), "This gives the caller the links that the callee saves.")
+    let why = format!("The caller adds {}, and the prologue adds {}.", names(&given), names(&own));
+    let (callee, caller) = (own.words, given.words);
+    Draft::new(&with_frame_hidden(call), prompt, in_units(callee, caller), why)
+        .or(in_units(callee - own.links, caller - given.links), "This counts only the variables, but the return address and any control link take room too.")
+        .or(in_units(callee + given.links, caller - given.links), "This gives the callee the links that the caller saves.")
+        .or(in_units(callee - own.links, caller + own.links), "This gives the caller the links that the callee saves.")
         .or(text(callee, caller), "This counts words, not bytes.")
-        .or(in_units(callee + caller, 0), "The arguments are put there by the caller, before the prologue runs.");
-    let draft = draft.on_its_answer();
-    running(call).filter(|frame| frame.slots.len() == (callee + caller) as usize).map(|_| draft)
+        .or(in_units(callee + caller, 0), "The arguments are put there by the caller, before the prologue runs.")
+        .on_its_answer()
 }
 
 /// That of the running function, if its frame is on the stack and no other has its name.

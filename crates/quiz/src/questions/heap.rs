@@ -6,7 +6,7 @@ use fox_sim::snapshot::{Liveness, Object, Role, Slot, Snapshot};
 use fox_source::counted;
 
 use super::{DIRECT_ROOTS_ONLY, Draft, TAG_FORGOTTEN, address, is_tagged};
-use crate::evidence::{Collection, running};
+use crate::evidence::Collection;
 
 const WORD_BYTES: u32 = 4;
 const MOST_LISTED_FIELDS: usize = 16;
@@ -94,7 +94,7 @@ pub fn redirected_variables(Collection { start, compacted, .. }: Collection) -> 
         let (from, to) = (target(start, before.target)?, target(start, after.target)?);
         let tag = before.word - before.target?;
         let prompt = format!(
-            "{STARTING} What does `{}` in `{function}` hold when it has finished?",
+            "{STARTING} What does `{}` in `{function}` hold when the collection has finished?",
             before.name
         );
         let why =
@@ -127,7 +127,7 @@ pub fn after_collection(Collection { start, marked, compacted, .. }: Collection)
     let live = marked.heap.iter().filter(|it| it.marked).map(|it| it.address).collect();
     let (survivors, direct) = (Packed::of(start, &live), Packed::of(start, &roots(start, 0)));
     let prompt = format!(
-        "{STARTING} What does the heap hold when it has finished, before the new object is made?{}",
+        "{STARTING} What does the heap hold when the collection has finished, before the new object is made?{}",
         on_headers(start)
     );
     let why = "The survivors slide down in their order, and each pointer is redirected.";
@@ -157,7 +157,7 @@ pub fn after_call((call, end): (&Snapshot, &Snapshot)) -> Option<Draft> {
     let all = Packed { snapshot: end, objects: end.heap.iter().collect() };
     let prompt = format!(
         "`{}` has just been called. What does the heap hold when this call is about to return?{}",
-        running(call)?.function,
+        call.running_frame()?.function,
         on_headers(end)
     );
     let why = "An object is made after its parts, at the next free address, and stays until a collection.";

@@ -7,6 +7,7 @@ use fox_sim::snapshot::{Liveness, Object, Slot, Snapshot};
 
 use crate::drawing::Drawing;
 use crate::drawing::room::SMALL_HEAP_WORDS;
+use crate::facts::{extent, is_packed};
 use crate::folding::Fold;
 
 /// The cells that an object keeps while other objects are folded away.
@@ -28,13 +29,6 @@ pub enum Content<'a> {
     /// Between two of C's blocks: nothing, or this many that are folded away.
     Space,
     Blocks(usize),
-}
-
-/// An object's addresses in the machine.
-pub fn extent(snapshot: &Snapshot, object: &Object) -> Range<u32> {
-    let start = super::origin(snapshot) + object.address;
-    // A block of no bytes still has an address of its own.
-    start..start + object.words.max(1) * snapshot.word_size
 }
 
 impl<'a> Drawing<'a> {
@@ -59,9 +53,11 @@ impl<'a> Drawing<'a> {
             .lit_objects(snapshot)
             .into_iter()
             .chain(self.near_roots(snapshot).into_iter().take(budget / 4));
-        let most = (self.plan.heap.per_row.saturating_sub(1))
-            .clamp(2, CELLS_OF_A_FOLDED_OBJECT)
-            .min((budget / 3).max(3));
+        let per_row = self.plan.heap.per_row;
+        let most =
+            per_row.saturating_sub(1).clamp(2, CELLS_OF_A_FOLDED_OBJECT).min((budget / 3).max(3));
+        // A few whole objects tell more than the headers of many.
+        let most = most.max(self.room.stride.min(per_row).min(CELLS_OF_A_FOLDED_OBJECT));
         let cells_of = |shown: &BTreeSet<usize>| {
             self.cells_of(snapshot, shown.iter().map(|&at| &snapshot.heap[at]), most, false)
         };
@@ -107,7 +103,7 @@ impl<'a> Drawing<'a> {
         most: usize,
         is_whole: bool,
     ) -> Vec<Cell<'a>> {
-        if !super::is_packed(snapshot) {
+        if !is_packed(snapshot) {
             return self.cells_of_blocks(snapshot, objects, most);
         }
         let (size, word) = (snapshot.heap_size, snapshot.word_size);

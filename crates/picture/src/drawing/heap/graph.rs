@@ -3,14 +3,14 @@
 //! Objects are placed depth first from the roots, each right of all that came before it in its
 //! row, so the arrows of the spanning tree do not cross.
 
-use std::collections::{HashMap, HashSet};
-
 use fox_sim::snapshot::{Object, Role, Slot, Snapshot};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cells::{Content, extent};
+use super::cells::Content;
 use super::{Placed, around, label, top_of};
 use crate::drawing::arrows::{Exit, Port, Wiring};
 use crate::drawing::{Drawing, SMALL_TEXT};
+use crate::facts::extent;
 use crate::scene::{Anchor, Font, Scene};
 
 /// Between objects, in cells.
@@ -31,7 +31,7 @@ struct Arranger<'a> {
     snapshot: &'a Snapshot,
     width: f32,
     most_rows: usize,
-    unplaced: HashMap<u32, &'a Object>,
+    unplaced: FxHashMap<u32, &'a Object>,
     /// Where the next object in each row may start.
     frontier: Vec<f32>,
     nodes: Vec<Node<'a>>,
@@ -140,7 +140,7 @@ impl<'a> Arranger<'a> {
     }
 }
 
-fn pointed_to(snapshot: &Snapshot) -> HashSet<u32> {
+fn pointed_to(snapshot: &Snapshot) -> FxHashSet<u32> {
     snapshot.heap.iter().flat_map(|object| &object.fields).filter_map(|slot| slot.target).collect()
 }
 

@@ -1,52 +1,18 @@
 //! How cells look, and the objects that they make up.
 
 use fox_sim::Event;
-use fox_sim::snapshot::{Liveness, Object, Slot};
+use fox_sim::snapshot::{Object, Slot};
 
 use super::cells::{Cell, Content};
 use crate::changes::Change;
 use crate::drawing::{Drawing, SMALL_TEXT, TEXT, grouped, word};
-use crate::scene::{Anchor, Area, Colour, Font, Paint, Scene};
+use crate::facts::{Look, is_packed};
+use crate::scene::{Anchor, Area, Colour, Font, Paint, Run, Scene};
 
 const LABEL_TEXT: f32 = 10.;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Look {
-    /// The reader is not to be told yet.
-    Unknown,
-    Live,
-    Marked,
-    Garbage,
-    Freed,
-    Leaked,
-}
+const LABEL_DEPTH: f32 = 10.;
 
 impl Look {
-    pub fn of(object: &Object) -> Look {
-        match object.state {
-            _ if object.marked => Look::Marked,
-            Liveness::Live => Look::Live,
-            Liveness::Garbage => Look::Garbage,
-            Liveness::Freed => Look::Freed,
-            Liveness::Leaked => Look::Leaked,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Look::Unknown => "",
-            Look::Live => "live",
-            Look::Marked => "marked",
-            Look::Garbage => "garbage",
-            Look::Freed => "freed",
-            Look::Leaked => "leaked",
-        }
-    }
-
-    pub fn is_dead(self) -> bool {
-        matches!(self, Look::Garbage | Look::Freed)
-    }
-
     pub fn ink(self) -> Colour {
         match self {
             Look::Marked => Colour::Collector,
@@ -106,13 +72,7 @@ impl Drawing<'_> {
                 self.word(scene, slot, change, |scene| {
                     background(scene);
                     word::shade(scene, area, slot, change);
-                    field(
-                        scene,
-                        slot,
-                        change,
-                        area,
-                        (look.is_some_and(Look::is_dead), !super::is_packed(self.snapshot)),
-                    );
+                    self.field(scene, slot, change, area, look.is_some_and(Look::is_dead));
                 });
             }
             Content::Space => return,
@@ -128,45 +88,48 @@ impl Drawing<'_> {
         }
         scene.rectangle(area, Paint::line(Colour::Faint, 0.8));
     }
+
+    fn field(&self, scene: &mut Scene, slot: &Slot, change: Change, area: Area, is_dead: bool) {
+        // In a tuple, an element's place says which it is.
+        let is_element = is_packed(self.snapshot) && slot.name.starts_with('[');
+        let has_label = match change {
+            _ if slot.stale.is_some() => {
+                label(scene, area, Font::SansBold.run("stale", Colour::Fault));
+                true
+            }
+            _ if !is_element && !slot.name.is_empty() => {
+                label(scene, area, Font::Sans.run(&slot.name, Colour::Muted));
+                true
+            }
+            Change::Was(old) if old != "empty" => {
+                let old = Font::Mono.run(old, Colour::Muted).clipped(LABEL_TEXT, area.width - 6.);
+                let start = (area.centre().0 - old.width(LABEL_TEXT) / 2., area.y + LABEL_DEPTH);
+                word::struck(scene, start, LABEL_TEXT, old);
+                true
+            }
+            _ => false,
+        };
+        let mut shown = word::value(slot);
+        if is_dead {
+            shown.colour = Colour::Muted;
+        }
+        value(scene, area, shown, has_label);
+    }
 }
 
-fn field(
-    scene: &mut Scene,
-    slot: &Slot,
-    change: Change,
-    area: Area,
-    (is_dead, is_block): (bool, bool),
-) {
-    let (x, y) = area.centre();
-    let (width, above) = (area.width - 6., area.y + 10.);
-    // In a tuple, an element's place says which it is.
-    let is_named = !slot.name.is_empty() && (is_block || !slot.name.starts_with('['));
-    let has_label = match change {
-        _ if slot.stale.is_some() => {
-            scene.text(
-                (x, above),
-                Anchor::Middle,
-                LABEL_TEXT,
-                [Font::SansBold.run("stale", Colour::Fault)],
-            );
-            true
-        }
-        _ if is_named => {
-            let name = Font::Sans.run(&slot.name, Colour::Muted).clipped(LABEL_TEXT, width);
-            scene.text((x, above), Anchor::Middle, LABEL_TEXT, [name]);
-            true
-        }
-        Change::Was(old) if old != "empty" => {
-            let old = Font::Mono.run(old, Colour::Muted).clipped(LABEL_TEXT, width);
-            word::struck(scene, (x - old.width(LABEL_TEXT) / 2., above), LABEL_TEXT, old);
-            true
-        }
-        _ => false,
-    };
-    let (mut value, size) = word::value(slot).squeezed(TEXT, width);
-    if is_dead {
-        value.colour = Colour::Muted;
-    }
+/// Of a cell that shows all of this label.
+pub fn label_width(label: &str) -> f32 {
+    Font::Sans.width(label, LABEL_TEXT) + 8.
+}
+
+/// At the top of a cell.
+pub fn label(scene: &mut Scene, area: Area, label: Run) {
+    let label = label.clipped(LABEL_TEXT, area.width - 6.);
+    scene.text((area.centre().0, area.y + LABEL_DEPTH), Anchor::Middle, LABEL_TEXT, [label]);
+}
+
+pub fn value(scene: &mut Scene, area: Area, value: Run, has_label: bool) {
+    let ((x, y), (value, size)) = (area.centre(), value.squeezed(TEXT, area.width - 6.));
     scene.text((x, if has_label { y + 6. } else { y }), Anchor::Middle, size, [value]);
 }
 

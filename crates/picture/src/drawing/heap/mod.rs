@@ -2,16 +2,19 @@
 
 mod cells;
 pub(super) mod graph;
-pub(super) mod look;
+mod look;
 mod moves;
 pub(super) mod plan;
 
-use fox_sim::snapshot::{PointerRole, Snapshot};
+use fox_sim::snapshot::{HeapSize, PointerRole, Snapshot};
+use fox_source::counted;
 
 use super::arrows::{Exit, Kind, Port, Wiring, arrowhead};
-use super::{Drawing, HeapView, SMALL_TEXT, column, counted, grouped, title, word};
+use super::{Drawing, HeapView, SMALL_TEXT, column, grouped, title, word};
+use crate::facts::{extent, is_packed};
 use crate::scene::{Anchor, Area, Colour, Font, Point, Scene};
 use cells::{Cell, Content};
+pub use look::label_width;
 use plan::CAPTION_HEIGHT;
 
 /// A cell where it is drawn.
@@ -19,11 +22,6 @@ struct Placed<'a> {
     cell: Cell<'a>,
     row: usize,
     area: Area,
-}
-
-/// FOX's objects lie end to end, up to the heap pointer. C's blocks lie apart.
-pub fn is_packed(snapshot: &Snapshot) -> bool {
-    snapshot.heap_size.start != 0
 }
 
 /// Whether an address is in the heap.
@@ -34,7 +32,7 @@ pub fn holds(snapshot: &Snapshot, address: u32) -> bool {
             (size.start..size.start + size.words * snapshot.word_size).contains(&address)
         }
         (Some(first), Some(last)) => {
-            (first.address..=cells::extent(snapshot, last).end).contains(&address)
+            (first.address..=extent(snapshot, last).end).contains(&address)
         }
         _ => false,
     }
@@ -50,6 +48,20 @@ pub fn label(snapshot: &Snapshot, address: u32) -> String {
     format!("{:#04x}", address - origin(snapshot))
 }
 
+/// What the heading says of the heap.
+pub fn usage(snapshot: &Snapshot, hides_garbage: bool) -> String {
+    let HeapSize { words, used, live, .. } = snapshot.heap_size;
+    let in_words = |count: u32| grouped(counted(count as usize, "word"));
+    match is_packed(snapshot) {
+        true if used == 0 || hides_garbage => {
+            format!("{} of {} used", grouped(used), in_words(words))
+        }
+        true => format!("{} of {} used, {} live", grouped(used), in_words(words), grouped(live)),
+        false if used == live => format!("{} allocated", in_words(used)),
+        false => format!("{} allocated, {} leaked", in_words(used), grouped(used - live)),
+    }
+}
+
 impl<'a> Drawing<'a> {
     pub(super) fn heap(&self, scene: &mut Scene, wiring: &mut Wiring) {
         let plan = &self.plan.heap;
@@ -61,20 +73,10 @@ impl<'a> Drawing<'a> {
             HeapView::Row => self.row(scene, wiring),
             HeapView::Graph => drawn = Some(self.graph(scene, wiring)),
         });
-        let (size, objects) =
-            (self.snapshot.heap_size, self.snapshot.heap.len() + self.snapshot.heap_omitted);
-        let (used, live) = (size.used as usize, size.live as usize);
-        let mut remark = match is_packed(self.snapshot) {
-            true => format!("{} of {} used", grouped(used), counted(size.words as usize, "word")),
-            false => format!("{} allocated", counted(used, "word")),
-        };
-        if is_packed(self.snapshot) && used > 0 && !self.options.hide_garbage {
-            remark += &format!(", {} live", grouped(live));
-        } else if !is_packed(self.snapshot) && used > live {
-            remark += &format!(", {} leaked", grouped(used - live));
-        }
+        let objects = self.snapshot.heap.len() + self.snapshot.heap_omitted;
+        let mut remark = usage(self.snapshot, self.options.hide_garbage);
         if let Some(drawn) = drawn.filter(|&drawn| drawn < objects) {
-            remark += &format!("; {} not drawn", counted(objects - drawn, "object"));
+            remark += &format!("; {} not drawn", grouped(counted(objects - drawn, "object")));
         }
         title(scene, (plan.area.x, plan.area.y), "Heap", &remark, plan.area.width);
     }
@@ -167,14 +169,13 @@ impl<'a> Drawing<'a> {
     }
 
     fn depart(&self, wiring: &mut Wiring, cell: &Cell, exit: Exit) {
-        match cell.content {
-            Content::Word(slot) if cell.object.is_some_and(|it| self.look(it).is_dead()) => {
-                wiring.leave_as(slot, exit, Kind::Dead);
-            }
-            Content::Word(slot) => {
-                wiring.leave(slot, exit, self.options.lit.contains(&slot.address))
-            }
-            _ => {}
+        let Content::Word(slot) = cell.content else { return };
+        let is_dead = cell.object.is_some_and(|object| self.look(object).is_dead());
+        match self.snapshot.phase {
+            _ if !is_dead => wiring.leave(slot, exit, self.options.lit.contains(&slot.address)),
+            // Once addresses change, the pointers of garbage mean nothing and are only in the way.
+            Some("redirect" | "compact") => {}
+            _ => wiring.leave_as(slot, exit, Kind::Dead),
         }
     }
 
@@ -193,7 +194,7 @@ impl<'a> Drawing<'a> {
             None => [format!("{state} {kind}"), state.into(), state.into()],
         };
         let font = if object.marked { Font::SansBold } else { Font::Sans };
-        let fits = |text: &&String| font.width(text, SMALL_TEXT + 0.5) <= area.width - 4.;
+        let fits = |text: &&String| font.width(text, SMALL_TEXT + 0.5) <= area.width - 16.;
         let text = wordings.iter().find(fits).unwrap_or(&wordings[2]);
         let (text, size) = font.run(text, look.ink()).squeezed(SMALL_TEXT + 0.5, area.width - 4.);
         scene.text((area.centre().0, area.bottom() + 25.), Anchor::Middle, size, [text]);
@@ -205,7 +206,8 @@ impl<'a> Drawing<'a> {
     }
 
     fn heap_pointer(&self, scene: &mut Scene, placed: &[Placed]) {
-        let (Some(pointer), Some(last)) = (self.pointer(PointerRole::Heap), placed.last()) else {
+        let (Some(pointer), Some(last)) = (self.snapshot.pointer(PointerRole::Heap), placed.last())
+        else {
             return;
         };
         let width = column::tag_width(pointer.register);

@@ -1,12 +1,13 @@
 //! Objects on the move: the rows that a collection will make, and how far each object has slid.
 
-use fox_sim::snapshot::Object;
+use fox_sim::snapshot::{Object, Role};
 
-use super::cells::{Cell, Content, extent};
+use super::cells::{Cell, Content};
 use super::plan::CAPTION_HEIGHT;
 use super::{Placed, address, around, look, origin, parts, top_of};
 use crate::drawing::arrows::{Port, Wiring};
-use crate::drawing::{Drawing, SMALL_TEXT, TEXT};
+use crate::drawing::{Drawing, SMALL_TEXT};
+use crate::facts::extent;
 use crate::scene::{Anchor, Colour, Font, Paint, Point, Scene};
 
 /// Forward arrows that have to go round other rows, beyond which they could not be told apart.
@@ -85,18 +86,16 @@ impl<'a> Drawing<'a> {
         match cell.content {
             // A pointer is not right for the new rows until it has been redirected.
             Content::Word(slot) if slot.target.is_some() && !slot.redirected => {
-                scene.text(
-                    area.centre(),
-                    Anchor::Middle,
-                    TEXT,
-                    [Font::Sans.run("?", Colour::Muted)],
-                );
+                look::value(scene, *area, Font::Sans.run("?", Colour::Muted), false);
             }
-            Content::Word(slot) if slot.name == "gc" => {}
             Content::Word(slot) => {
-                let value = Font::Mono.run(&slot.value, Colour::Muted);
-                let (value, size) = value.squeezed(TEXT, area.width - 6.);
-                scene.text(area.centre(), Anchor::Middle, size, [value]);
+                let is_header = slot.role == Role::Header;
+                if is_header {
+                    look::label(scene, *area, Font::Sans.run(&slot.name, Colour::Muted));
+                }
+                // Compacting clears the collector's word.
+                let value = if is_header && slot.name == "gc" { "0" } else { &slot.value };
+                look::value(scene, *area, Font::Mono.run(value, Colour::Muted), is_header);
             }
             _ => {
                 let words = cell.addresses.len() / self.snapshot.word_size as usize;

@@ -14,7 +14,8 @@ const HEADING_HEIGHT: f32 = 9.;
 /// Right of the cells: the heap pointer when the heap is full, and forward arrows.
 pub const HEAP_MARGIN: f32 = 46.;
 const FORWARD_CHANNEL: f32 = 46.;
-const WIDEST_STRETCHED_CELL: f32 = 78.;
+/// The most that a cell is stretched to, as its label is short or long.
+const STRETCHED_CELL: (f32, f32) = (78., 170.);
 pub const FEWEST_CELLS_IN_A_ROW: usize = 4;
 pub const MOST_ROWS: usize = 12;
 
@@ -51,6 +52,7 @@ impl HeapPlan {
             HeapView::Row => plan.fit_rows(room, most, height),
             HeapView::Graph => plan.fit_graph(room, most, height),
         }
+        plan.is_whole &= width >= room.heap_heading_width;
         plan.area.height = plan.height();
         plan
     }
@@ -90,13 +92,26 @@ impl HeapPlan {
     }
 
     /// Up to `most` times, as far as the area's width and `bottom` allow. Cells take spare width.
-    pub fn enlarge(&mut self, most: f32, bottom: f32) {
+    pub fn enlarge(&mut self, room: &Room, most: f32, bottom: f32) {
         if self.rows > 0 {
             let across = self.area.width / (self.used * self.cell_width + HEAP_MARGIN);
             let down = (bottom - self.area.y) / self.area.height;
             self.zoom = most.min(across).min(down).max(1.);
             let spare = (self.area.width / self.zoom - HEAP_MARGIN) / self.used.max(1.);
-            self.cell_width = spare.min(WIDEST_STRETCHED_CELL).max(self.cell_width);
+            let widest = room.label_width.clamp(STRETCHED_CELL.0, STRETCHED_CELL.1);
+            self.cell_width = spare.min(widest).max(self.cell_width);
+        }
+    }
+
+    /// Lets a folded heap have the room of the compacted rows, down to `bottom`.
+    pub fn spread(&mut self, bottom: f32) {
+        if self.is_whole || self.compacted_rows == 0 {
+            return;
+        }
+        self.compacted_rows = 0;
+        let fits = |plan: HeapPlan| plan.area.y + plan.height() * plan.zoom <= bottom;
+        while self.rows < MOST_ROWS && fits(HeapPlan { rows: self.rows + 1, ..*self }) {
+            self.rows += 1;
         }
     }
 
