@@ -16,16 +16,13 @@ struct Server {
 
 impl Server {
     fn start() -> Server {
-        let folder = folder_with(&[("mine.fox", "40 + 2"), ("other.fox", "// not given")]);
-        let mut command = fox();
-        command.current_dir(&folder).args([
-            "view",
-            "mine.fox",
-            "--heap",
-            "6",
-            "-O1",
-            "--gc-stress",
-        ]);
+        let files = [("mine.fox", "40 + 2"), ("other.fox", "// not given")];
+        Server::of(&files, "mine.fox --heap 6 -O1 --gc-stress")
+    }
+
+    fn of(files: &[(&str, &str)], arguments: &str) -> Server {
+        let (folder, mut command) = (folder_with(files), fox());
+        command.current_dir(&folder).arg("view").args(arguments.split(' '));
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let address = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let (host, query) = address.strip_prefix("http://").unwrap().split_once('/').unwrap();
@@ -129,4 +126,23 @@ fn says_why_it_cannot_start() {
     assert!(fox_in(".", &["view", "--port", port]).fails().contains("cannot listen on port"));
     assert!(fox_in(".", &["view", "missing.fox"]).fails().contains("cannot read `missing.fox`"));
     assert!(fox_in(".", &["view", "--heap", "4"]).fails().contains("name its file too"));
+}
+
+#[test]
+fn follows_a_students_collector_with_its_header_in_another_folder() {
+    let files = [
+        ("lists.fox", crate::LISTS),
+        ("mine/gc.c", include_str!("../homework/gc.c")),
+        ("mine/gc.h", include_str!("../../examples/collector/gc.h")),
+    ];
+    let server = Server::of(&files, "lists.fox --heap 16 --collector mine/gc.c");
+    let loaded = server.ask(json!({ "do": "load", "program": server.program() }));
+    assert_eq!(loaded["runs"], true, "{loaded}");
+    let timeline = server.ask(json!({ "do": "survey" }));
+    let samples = timeline["samples"].as_array().unwrap();
+    let marked = samples.iter().position(|sample| sample["collection"] == true).unwrap() as u64;
+    let step = marked * timeline["width"].as_u64().unwrap();
+    let look = json!({ "size": [800, 600], "text": true, "calls": false, "graph": false, "highAtBottom": false, "hideGarbage": false });
+    let to = json!({ "kind": "near", "step": step, "stride": "phase" });
+    assert_eq!(server.ask(json!({ "do": "go", "to": to, "look": look }))["event"], "gc-start");
 }

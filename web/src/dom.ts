@@ -25,6 +25,10 @@ export function prose(text: string): (Node | string)[] {
   return text.split("`").map((part, at) => (at % 2 ? make("code", {}, part) : part));
 }
 
+export function baseName(path: string): string {
+  return path.split(/[\\/]/).at(-1) ?? path;
+}
+
 export function grouped(count: number): string {
   return count.toLocaleString("en");
 }

@@ -5,7 +5,7 @@ import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { EditorState, type TransactionSpec } from "@codemirror/state";
 import { Decoration, EditorView, keymap, lineNumbers, type ViewUpdate } from "@codemirror/view";
-import { button, byId } from "./dom";
+import { baseName, button, byId } from "./dom";
 import { breakpointLines, breakpoints, Layer, markedLine, reveal, withBreakpoints } from "./marks";
 import type { File, Finding, Place, Point } from "./protocol";
 import { syntaxOf } from "./syntax";
@@ -121,7 +121,7 @@ export class Editor {
     if (state && state !== this.view.state) this.view.setState(state);
     this.shown = name;
     const tabs = Array.from(this.states.keys(), (each) => {
-      const tab = button(each.slice(each.lastIndexOf("/") + 1), () => {
+      const tab = button(baseName(each), () => {
         this.show(each);
         this.focus();
       });

@@ -2,7 +2,7 @@
 
 import { chooseStride, chosenStride, connectControls, strides } from "./controls";
 import { connectDivider } from "./divider";
-import { byId, make } from "./dom";
+import { baseName, byId, make } from "./dom";
 import { ask, given, isPlayground } from "./engine";
 import { fillGallery } from "./gallery";
 import { type Link, readLink, writeLink } from "./link";
@@ -185,7 +185,7 @@ class Page {
   private download(): void {
     const { name, text } = this.run.editor.shownFile();
     const href = URL.createObjectURL(new Blob([text]));
-    make("a", { href, download: name.slice(name.lastIndexOf("/") + 1) }).click();
+    make("a", { href, download: baseName(name) }).click();
     URL.revokeObjectURL(href);
   }
 

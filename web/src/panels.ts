@@ -1,6 +1,6 @@
 // The words around the picture: the sentence, the notice, the output and the reports.
 
-import { byId, make, prose } from "./dom";
+import { baseName, byId, make, prose } from "./dom";
 import type { Lesson, Loaded, Moment } from "./protocol";
 
 const EVENT_NAMES: Record<string, string> = {
@@ -32,7 +32,8 @@ export function showLoaded({ runs, findings, problem }: Loaded): void {
   for (const id of ["tree", "pictures", "transport"]) byId(id).inert = !runs;
   if (runs) return;
   const first = findings.find(({ severity }) => severity === "error");
-  const summary = first && `Line ${first.place.from[0]}: ${first.message.split("\n")[0]}`;
+  const place = first && `${baseName(first.place.file)}, line ${first.place.from[0]}`;
+  const summary = first && `${place}: ${first.message.split("\n")[0]}`;
   showSentence("error", "error", problem ?? summary ?? "");
   showText("output", "");
   showText("report", compileReport);

@@ -1,8 +1,10 @@
 // What the page can do, on both hosts.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
-import { assertAccessible, HOSTS, launch, linkTo, startServer, Viewer } from "./harness.js";
+import { assertAccessible, HOSTS, launch, linkTo, root, startServer, Viewer } from "./harness.js";
 
 let browser;
 before(async () => {
@@ -210,6 +212,22 @@ for (const [name, start] of Object.entries(HOSTS)) {
       await viewer.press("a", "End");
       await viewer.click('[data-word="512"]', { force: true });
       await viewer.shows("#why", /st r1, .*has just written/);
+    });
+
+    const read = (path) => readFileSync(join(root, path), "utf8");
+    const files = [
+      { name: "slide.fox", text: read("examples/lessons/slide.fox") },
+      { name: "gc.c", text: read("tests/homework/gc.c") },
+      { name: "gc.h", text: read("examples/collector/gc.h") },
+    ];
+    const collected = linkTo("", "", { files, options: ["--heap=8", "--collector=gc.c"] });
+    check("steps through a student's collector", collected, async (viewer) => {
+      await viewer.press("6");
+      await viewer.until(/^forward /);
+      await viewer.shows("#files [aria-current=true]", /gc.c/);
+      await viewer.shows("#pictures", /max_address.*forward 0x00/s);
+      await viewer.press("End");
+      await viewer.shows("#output", /^\(8, 15\)/);
     });
 
     const toLine3 = ["e", "Control+Home", "ArrowDown", "ArrowDown", "F9", "Escape", "c"];

@@ -4,8 +4,16 @@ use fox_sim::{Event, EventSet, Executable, Run, Selector, Watch, Within};
 
 use crate::cursor::anywhere;
 
-#[derive(Clone, Debug)]
-pub enum Breakpoint {
+pub struct Breakpoint {
+    pub trigger: Trigger,
+    pub condition: Option<Condition>,
+    pub is_enabled: bool,
+}
+
+/// Is asked each time that the trigger fires, and says whether to stop.
+pub type Condition = Box<dyn Fn(&mut Run) -> bool>;
+
+pub enum Trigger {
     Line {
         file: String,
         line: u32,
@@ -17,14 +25,25 @@ pub enum Breakpoint {
 }
 
 /// Stops when any of some words has changed.
-#[derive(Clone, Debug)]
 pub struct Watchpoint {
     pub addresses: Vec<u32>,
     /// For a local variable: the nesting of its call. It also stops once the run has left that.
     pub nesting: Option<u32>,
 }
 
+impl From<Trigger> for Breakpoint {
+    fn from(trigger: Trigger) -> Breakpoint {
+        Breakpoint { trigger, condition: None, is_enabled: true }
+    }
+}
+
 impl Breakpoint {
+    pub(crate) fn holds(&self, run: &mut Run) -> bool {
+        self.condition.as_ref().is_none_or(|holds| holds(run))
+    }
+}
+
+impl Trigger {
     /// The first line from `line` on at which a run could stop.
     pub fn nearest_line(executable: &Executable, file: &str, line: u32) -> Option<u32> {
         let origins = (0..executable.instruction_count()).map(|each| executable.origin(each));
@@ -35,30 +54,30 @@ impl Breakpoint {
         lines.filter(|&other| other >= line).min()
     }
 
-    /// The moments at which to ask [`Breakpoint::is_at`], or to look at a watchpoint's words.
+    /// The moments at which to ask [`Trigger::is_at`], or to look at a watchpoint's words.
     pub(crate) fn selectors(&self) -> Vec<Selector> {
         match self {
-            &Breakpoint::Line { line, .. } => {
+            &Trigger::Line { line, .. } => {
                 vec![Selector { events: EventSet::of(&[Event::Line]), within: Within::Line(line) }]
             }
-            Breakpoint::Moments(watch) => watch.0.clone(),
-            Breakpoint::Instruction(_) => vec![anywhere(&[Event::Instruction])],
-            Breakpoint::Watchpoint(_) => after_each_store(),
+            Trigger::Moments(watch) => watch.0.clone(),
+            Trigger::Instruction(_) => vec![anywhere(&[Event::Instruction])],
+            Trigger::Watchpoint(_) => after_each_store(),
         }
     }
 
     pub(crate) fn is_at(&self, executable: &Executable, run: &Run) -> bool {
         match self {
-            Breakpoint::Line { file, line } if run.event() == Event::Line => {
+            Trigger::Line { file, line } if run.event() == Event::Line => {
                 let span = executable.origin(run.instruction()).span;
                 let (source, span) = executable.sources().locate(span);
                 source.name() == file && source.line_number(span.start) == *line
             }
-            Breakpoint::Moments(watch) => run.is_wanted_by(watch),
-            &Breakpoint::Instruction(position) => {
+            Trigger::Moments(watch) => run.is_wanted_by(watch),
+            &Trigger::Instruction(position) => {
                 run.event() == Event::Instruction && run.instruction() == position
             }
-            Breakpoint::Line { .. } | Breakpoint::Watchpoint(_) => false,
+            Trigger::Line { .. } | Trigger::Watchpoint(_) => false,
         }
     }
 }

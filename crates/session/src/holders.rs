@@ -119,12 +119,12 @@ impl<'a> Link<'a> {
 pub fn object_at(snapshot: &Snapshot, address: u32) -> Option<usize> {
     let heap = &snapshot.heap;
     let position = heap.partition_point(|each| start(snapshot, each) <= address).checked_sub(1)?;
-    let last = heap[position].fields.last().map_or(0, |slot| slot.address);
-    (address <= last.max(start(snapshot, &heap[position])) + 3).then_some(position)
+    let bytes = heap[position].words.max(1) * snapshot.word_size;
+    (address - start(snapshot, &heap[position]) < bytes).then_some(position)
 }
 
 fn start(snapshot: &Snapshot, object: &Object) -> u32 {
-    object.fields.first().map_or(snapshot.heap_size.start + object.address, |slot| slot.address)
+    snapshot.heap_size.start + object.address
 }
 
 fn name(object: &Object) -> String {

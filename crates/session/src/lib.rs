@@ -17,7 +17,7 @@ use fox_sim::snapshot::{Slot, Snapshot};
 use fox_sim::{Call, CallTree, Executable, Run, Settings, Transcript};
 use fox_source::SourceFile;
 
-pub use breakpoint::{Breakpoint, Watchpoint};
+pub use breakpoint::{Breakpoint, Condition, Trigger, Watchpoint};
 use cursor::Cursor;
 pub use cursor::Position;
 pub use holders::{Holders, object_at};
@@ -132,6 +132,14 @@ impl<'a> Session<'a> {
         let goal =
             Goal::Events { events: stride.events(direction), deepest, heeds_breakpoints: true };
         self.journey = Some(Journey::Search(Search::new(goal, direction, self.position)));
+    }
+
+    /// Makes the journey that [`Session::head_by`] has begun take `count` strides at one go.
+    /// That is only the same as taking them one by one if the stride [`Stride::ignores_depth`].
+    pub fn repeat(&mut self, count: u64) {
+        if let Some(Journey::Search(search)) = &mut self.journey {
+            search.passes = count.saturating_sub(1);
+        }
     }
 
     /// For the first moment from `step` on at which `stride` would stop, whatever the breakpoints.
@@ -298,15 +306,20 @@ impl<'a> Session<'a> {
         }))
     }
 
+    /// With every frame, object and word, unless there are too many.
+    pub fn whole_snapshot(&mut self) -> Option<Snapshot> {
+        self.run();
+        whole_snapshot(&mut self.cursor.run)
+    }
+
     /// What keeps alive the object that has a word at `address`, if one does.
     pub fn holders(&mut self, address: u32) -> Option<Holders> {
-        let run = self.run();
-        if run.stack_words().saturating_add(run.heap_words()) > MOST_WORDS_SEARCHED {
+        let Some(snapshot) = self.whole_snapshot() else {
             let sentence =
                 format!("Paths are found only in up to {MOST_WORDS_SEARCHED} words of memory.");
             return Some(Holders { path: Vec::new(), sentence });
-        }
-        holders::find(&self.cursor.run.whole_snapshot(), address)
+        };
+        holders::find(&snapshot, address)
     }
 
     /// The run's first calls, and the step before which they are all.
@@ -337,12 +350,19 @@ impl<'a> Session<'a> {
     }
 }
 
-fn quiet_snapshot(run: &Run) -> Snapshot {
+/// Nothing if the run has too many words in use.
+pub fn whole_snapshot(run: &mut Run) -> Option<Snapshot> {
+    let words = run.stack_words().saturating_add(run.heap_words());
+    (words <= MOST_WORDS_SEARCHED).then(|| run.whole_snapshot())
+}
+
+/// Without the program's output.
+pub fn quiet_snapshot(run: &Run) -> Snapshot {
     Snapshot { output_omitted: 0, ..run.snapshot(&mut Transcript::default()) }
 }
 
 /// Each word that a snapshot shows, innermost frame first.
-pub fn slots(snapshot: &Snapshot) -> impl Iterator<Item = &Slot> {
+fn slots(snapshot: &Snapshot) -> impl Iterator<Item = &Slot> {
     let stack = snapshot.frames.iter().rev().flat_map(|frame| &frame.slots);
     let heap = snapshot.heap.iter().flat_map(|object| &object.fields);
     stack.chain(&snapshot.globals).chain(heap).chain(&snapshot.unfinished)

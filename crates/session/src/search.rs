@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use fox_sim::{Event, EventSet, Executable, Run, Watch};
 
-use crate::breakpoint::{Breakpoint, after_each_store};
+use crate::breakpoint::{Breakpoint, Trigger, after_each_store};
 use crate::cursor::{Cursor, Position, anywhere};
 use crate::{Arrival, Direction, SLICE_STEPS, Writer};
 
@@ -21,12 +21,14 @@ pub(crate) enum Goal {
 
 pub(crate) struct Search {
     pub goal: Goal,
-    pub direction: Direction,
+    direction: Direction,
     /// Only what lies beyond this counts.
     from: Position,
     /// The step up to which, or down to which, there is nothing to find.
     pub frontier: u64,
     window: u64,
+    /// How many times to pass the goal, or with no other goal a breakpoint, before stopping.
+    pub passes: u64,
 }
 
 type Found = (Position, Arrival);
@@ -34,7 +36,7 @@ type Found = (Position, Arrival);
 impl Search {
     pub fn new(goal: Goal, direction: Direction, from: Position) -> Search {
         let frontier = from.step + u64::from(direction == Direction::Backward);
-        Search { goal, direction, from, frontier, window: FIRST_WINDOW_STEPS }
+        Search { goal, direction, from, frontier, window: FIRST_WINDOW_STEPS, passes: 0 }
     }
 
     /// Looks through the next window. The run goes no further than step `limit`.
@@ -52,20 +54,24 @@ impl Search {
         };
         // One step of overlap shows what the instruction between two windows has done.
         cursor.rewind(low.saturating_sub(1));
-        let mut judge = Judge::new(self, executable, breakpoints, &cursor.run);
-        let (watch, mut found) = (judge.watch(), None);
+        let mut judge = Judge::new(&self.goal, executable, breakpoints, &cursor.run);
+        let (watch, mut stops) = (judge.watch(), Vec::new());
         while let Some(position) = cursor.next(&watch, high) {
             if !is_forward && position >= self.from {
                 break;
             }
-            let arrival = judge.verdict(&cursor.run);
+            let arrival = judge.verdict(&mut cursor.run);
             if let Some(arrival) = arrival.filter(|_| !is_forward || position > self.from) {
-                found = Some((position, arrival));
-                if is_forward {
+                stops.push((position, arrival));
+                if is_forward && stops.len() as u64 > self.passes {
                     break;
                 }
             }
         }
+        if !is_forward {
+            stops.reverse();
+        }
+        let found = stops.into_iter().find(|&stop| !self.pass(stop));
         self.frontier = if is_forward { high } else { low };
         self.window = SLICE_STEPS.min(self.window * 4);
         found.or(match is_forward {
@@ -73,6 +79,20 @@ impl Search {
             true => (high == limit).then_some((Position::before(limit), Arrival::Limit)),
             false => (low == 0).then_some((Position::START, Arrival::Start)),
         })
+    }
+
+    /// Says whether the search goes on beyond a place where it could stop.
+    fn pass(&mut self, (position, arrival): Found) -> bool {
+        let counts = match (&self.goal, arrival) {
+            (Goal::Events { events, .. }, Arrival::Breakpoint(_)) => events.is_empty(),
+            (Goal::Events { events, .. }, Arrival::Goal) => !events.is_empty(),
+            _ => false,
+        };
+        let is_passed = counts && self.passes > 0;
+        if is_passed {
+            (self.from, self.passes) = (position, self.passes - 1);
+        }
+        is_passed
     }
 }
 
@@ -92,26 +112,26 @@ struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     fn new(
-        search: &'a Search,
+        goal: &'a Goal,
         executable: &'a Executable,
         breakpoints: &'a BTreeMap<u32, Breakpoint>,
         run: &Run,
     ) -> Judge<'a> {
-        let (events, heeded, mut addresses) = match &search.goal {
+        let (events, heeded, mut addresses) = match goal {
             Goal::Events { events, heeds_breakpoints, .. } => {
                 (EventSet::of(events), *heeds_breakpoints, Vec::new())
             }
             &Goal::Store(address) => (EventSet::default(), false, vec![(0, address)]),
         };
-        let breakpoints: Vec<_> =
-            breakpoints.iter().filter(|_| heeded).map(|(&number, each)| (number, each)).collect();
+        let enabled = breakpoints.iter().filter(|(_, each)| heeded && each.is_enabled);
+        let breakpoints: Vec<_> = enabled.map(|(&number, each)| (number, each)).collect();
         for &(number, breakpoint) in &breakpoints {
-            if let Breakpoint::Watchpoint(watchpoint) = breakpoint {
+            if let Trigger::Watchpoint(watchpoint) = &breakpoint.trigger {
                 addresses.extend(watchpoint.addresses.iter().map(|&address| (number, address)));
             }
         }
         let words = addresses.into_iter().map(|(number, at)| (number, at, run.word(at))).collect();
-        let (goal, writer) = (&search.goal, Writer::Instruction(run.instruction()));
+        let writer = Writer::Instruction(run.instruction());
         Judge { goal, events, executable, breakpoints, words, writer, stores: false }
     }
 
@@ -120,22 +140,23 @@ impl<'a> Judge<'a> {
             Goal::Events { events, .. } => vec![anywhere(events), anywhere(&[Event::Error])],
             Goal::Store(_) => after_each_store(),
         };
-        let others = self.breakpoints.iter().flat_map(|(_, breakpoint)| breakpoint.selectors());
+        let others = self.breakpoints.iter().flat_map(|(_, each)| each.trigger.selectors());
         Watch(own.into_iter().chain(others).collect())
     }
 
-    fn verdict(&mut self, run: &Run) -> Option<Arrival> {
+    fn verdict(&mut self, run: &mut Run) -> Option<Arrival> {
         let is_between_stores =
             run.event() == Event::Instruction || run.collector_steps().is_some();
         let written = (is_between_stores && !self.words.is_empty()).then(|| self.written(run));
         let Goal::Events { deepest, .. } = self.goal else { return written.flatten() };
-        let stopped = self.breakpoints.iter().find_map(|&(number, breakpoint)| match breakpoint {
-            Breakpoint::Watchpoint(watchpoint) => {
+        let stopped = self.breakpoints.iter().find_map(|&(number, each)| match &each.trigger {
+            Trigger::Watchpoint(watchpoint) => {
                 let is_outside = |nesting| run.nesting() < nesting;
                 (run.event() == Event::Instruction && watchpoint.nesting.is_some_and(is_outside))
                     .then_some(Arrival::OutOfScope(number))
             }
-            _ => breakpoint.is_at(self.executable, run).then_some(Arrival::Breakpoint(number)),
+            trigger => (trigger.is_at(self.executable, run) && each.holds(run))
+                .then_some(Arrival::Breakpoint(number)),
         });
         let is_goal = || {
             self.events.contains(run.event()) && deepest.is_none_or(|most| run.nesting() <= most)
@@ -145,7 +166,7 @@ impl<'a> Judge<'a> {
         stopped.or(written.flatten()).or_else(arrived)
     }
 
-    fn written(&mut self, run: &Run) -> Option<Arrival> {
+    fn written(&mut self, run: &mut Run) -> Option<Arrival> {
         let writer = if run.collector_steps().is_some() { Writer::Collector } else { self.writer };
         let mut arrival = None;
         for (number, address, word) in &mut self.words {
@@ -156,7 +177,9 @@ impl<'a> Judge<'a> {
                 let is_written = has_changed || self.stores || run.collector_stored_to(address);
                 arrival = is_written.then_some(Arrival::Written { address, writer });
                 self.stores = run.event() == Event::Instruction && run.will_store_to(address);
-            } else if has_changed {
+            } else if has_changed
+                && self.breakpoints.iter().any(|(its, each)| its == number && each.holds(run))
+            {
                 arrival.get_or_insert(Arrival::Changed { number: *number, address, writer });
             }
         }

@@ -39,6 +39,11 @@ pub enum Stride {
 }
 
 impl Stride {
+    /// Whether it stops at the same moments in whichever call it starts.
+    pub fn ignores_depth(self) -> bool {
+        !matches!(self, Stride::InstructionOver | Stride::Over | Stride::Out | Stride::Caller)
+    }
+
     /// The events at which it stops.
     pub(crate) fn events(self, direction: Direction) -> Vec<Event> {
         use Event::*;

@@ -59,7 +59,8 @@ impl Timeline {
                 stack: run.stack_words(),
                 heap: run.heap_words(),
                 call,
-                collection: run.statistics().collections > collections,
+                collection: run.statistics().collections > collections
+                    || run.is_in_students_collector(),
                 fault: run.event() == Event::Error || run.warnings().len() > warnings,
             });
             (self.steps, self.is_whole) = (run.step(), run.has_ended() || until == limit);

@@ -12,8 +12,8 @@ mod pane;
 mod program;
 
 use anyhow::{Context, Result};
-use fox_session::{Arrival, Breakpoint, Direction, Position, Session, Stride, Watchpoint};
-use serde::Deserialize;
+use fox_session::{Arrival, Breakpoint, Direction, Position, Session, Stride, Trigger, Watchpoint};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use moment::Look;
@@ -80,19 +80,19 @@ impl Viewer {
     pub fn answer(&mut self, request: &[u8]) -> String {
         let request = serde_json::from_slice(request).context("the request is malformed");
         let answer = request.and_then(|request| self.serve(request));
-        answer.unwrap_or_else(|error| json!({ "error": format!("{error:#}") })).to_string()
+        answer.unwrap_or_else(|error| text(json!({ "error": format!("{error:#}") })))
     }
 
-    fn serve(&mut self, request: Request) -> Result<Value> {
+    fn serve(&mut self, request: Request) -> Result<String> {
         match request {
             Request::Catalogue => {
-                Ok(json!({ "lessons": gallery::lessons(), "controls": options::controls() }))
+                Ok(text(json!({ "lessons": gallery::lessons(), "controls": options::controls() })))
             }
-            Request::Load { program } => Ok(self.load(&program)),
-            Request::Listing => Ok(json!(self.leader()?.listing())),
+            Request::Load { program } => Ok(text(self.load(&program))),
+            Request::Listing => Ok(text(self.leader()?.listing())),
             Request::Survey => self.survey(),
             Request::Breakpoints { stops } => {
-                Ok(json!(self.leader()?.drive(|session| set_breakpoints(session, stops))))
+                Ok(text(self.leader()?.drive(|session| set_breakpoints(session, stops))))
             }
             Request::Draw { look } => {
                 self.look = look;
@@ -129,23 +129,23 @@ impl Viewer {
         self.panes.first_mut().context("no program is loaded")
     }
 
-    fn survey(&mut self) -> Result<Value> {
+    fn survey(&mut self) -> Result<String> {
         self.leader()?.drive(|session| session.survey());
         self.with_follower(|follower, leader| follower.prepare_to_follow(leader));
-        Ok(self.leader()?.drive(|session| json!(session.timeline())))
+        Ok(self.leader()?.drive(|session| text(session.timeline())))
     }
 
-    fn travel(&mut self) -> Result<Value> {
+    fn travel(&mut self) -> Result<String> {
         // The first windows of a search are short, so several fit the time of one answer.
         const WINDOWS: usize = 6;
         let leader = self.leader()?;
         match leader.drive(|session| (0..WINDOWS).find_map(|_| session.travel())) {
             Some(arrival) => self.arrive(arrival),
-            None => Ok(json!({ "busy": leader.drive(|session| session.progress()) })),
+            None => Ok(text(json!({ "busy": leader.drive(|session| session.progress()) }))),
         }
     }
 
-    fn arrive(&mut self, arrival: Arrival) -> Result<Value> {
+    fn arrive(&mut self, arrival: Arrival) -> Result<String> {
         self.with_follower(|follower, leader| follower.follow(leader));
         self.panes.iter_mut().for_each(Pane::arrive);
         self.moment(match arrival {
@@ -162,10 +162,14 @@ impl Viewer {
         }
     }
 
-    fn moment(&mut self, notice: Option<String>) -> Result<Value> {
+    fn moment(&mut self, notice: Option<String>) -> Result<String> {
         self.leader()?;
-        Ok(json!(moment::describe(&mut self.panes, &self.look, notice)))
+        Ok(text(moment::describe(&mut self.panes, &self.look, notice)))
     }
+}
+
+fn text(answer: impl Serialize) -> String {
+    serde_json::to_string(&answer).expect("no answer has a map whose keys are not strings")
 }
 
 impl Destination {
@@ -183,17 +187,17 @@ impl Destination {
 /// Yields for each line the one on which it will stop, if any.
 fn set_breakpoints(session: &mut Session, stops: Vec<Stop>) -> Vec<Option<u32>> {
     let mut lines = Vec::new();
-    let breakpoints = stops.into_iter().filter_map(|stop| match stop {
+    let triggers = stops.into_iter().filter_map(|stop| match stop {
         Stop::Line { file, line } => {
-            let line = Breakpoint::nearest_line(session.executable, &file, line);
+            let line = Trigger::nearest_line(session.executable, &file, line);
             lines.push(line);
-            Some(Breakpoint::Line { file, line: line? })
+            Some(Trigger::Line { file, line: line? })
         }
-        Stop::Instruction { instruction } => Some(Breakpoint::Instruction(instruction)),
+        Stop::Instruction { instruction } => Some(Trigger::Instruction(instruction)),
         Stop::Word { address } => {
-            Some(Breakpoint::Watchpoint(Watchpoint { addresses: vec![address], nesting: None }))
+            Some(Trigger::Watchpoint(Watchpoint { addresses: vec![address], nesting: None }))
         }
     });
-    session.breakpoints = (1..).zip(breakpoints).collect();
+    session.breakpoints = (1..).zip(triggers.map(Breakpoint::from)).collect();
     lines
 }

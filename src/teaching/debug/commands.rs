@@ -45,7 +45,7 @@ const SECTIONS: [(&str, &[Command]); 4] = [
         step(&["stepi", "si"], Stride::Instruction, "one instruction"),
         step(&["nexti", "ni"], Stride::InstructionOver, "one instruction, over calls"),
         step(&["finish", "fin"], Stride::Out, "out of this call"),
-        step(&["continue", "c"], Stride::Breakpoint, "to a breakpoint, a fault or the end"),
+        step(&["continue", "c", "co", "con"], Stride::Breakpoint, "to a breakpoint, a fault or the end"),
         step(&["event", "e"], Stride::Event, "to a line, call, return, allocation or phase"),
         step(&["calls"], Stride::Call, "to a call or a return"),
         step(&["push"], Stride::Push, "to a push or a pop"),
@@ -55,16 +55,22 @@ const SECTIONS: [(&str, &[Command]); 4] = [
     ("Jumping", &[
         other(&["run", "r"], "", "start again, and continue", |it, _| it.run()),
         other(&["start"], "", "go to the first line", |it, _| it.restart()),
+        other(&["advance", "until"], "WHERE", "continue as far as there", |it, at| it.advance(at)),
         other(&["goto"], "STEP|end", "go to a step", |it, step| it.go_to(step)),
         other(&["who"], "PLACE", "go back to what last wrote a word", |it, place| it.who(place)),
     ]),
-    ("Stopping", &[
-        other(&["break", "b"], "[WHERE]", "at a line, FILE:LINE, function, *ADDRESS, or as --at", |it, at| it.add_breakpoint(at)),
-        other(&["watch"], "PLACE", "when a variable or a word changes", |it, place| it.watch(place)),
-        other(&["delete", "d"], "[N…]", "remove these breakpoints, or all", |it, numbers| it.delete(numbers)),
+    ("Stopping (WHERE is a line, FILE:LINE, a function, *ADDRESS, or a moment as for --at)", &[
+        other(&["break", "b"], "[WHERE] [if EXPR]", "each time there, or only when EXPR holds", |it, at| it.add_breakpoint(at, false)),
+        other(&["tbreak"], "[WHERE] [if EXPR]", "the same, but once", |it, at| it.add_breakpoint(at, true)),
+        other(&["watch"], "PLACE [if EXPR]", "when a variable or a word changes", |it, place| it.watch(place)),
+        other(&["condition"], "N [EXPR]", "change or remove a breakpoint's condition", |it, text| it.set_condition(text)),
+        other(&["disable"], "[N…]", "ignore these breakpoints, or all", |it, numbers| it.enable(numbers, false)),
+        other(&["enable"], "[N…]", "heed them again", |it, numbers| it.enable(numbers, true)),
+        other(&["delete", "d"], "[N…]", "remove them", |it, numbers| it.delete(numbers)),
     ]),
-    ("Looking (a PLACE is a name, an address, or a path such as `list[1][0]` or `p->next`)", &[
-        other(&["print", "p"], "PLACE|$REG", "a value", |it, place| it.print(place)),
+    ("Looking (a PLACE is an address, or a path such as `list[1][i]` or `p->next`)", &[
+        other(&["print", "p"], "EXPR", "a value, such as `a[i] + $eax`; `p/x` in hexadecimal", |it, text| it.print(text)),
+        other(&["x"], "EXPR", "the word at an address; `x/8` for eight", |it, text| it.examine(text)),
         other(&["why"], "PLACE", "the path that keeps an object alive", |it, place| it.why(place)),
         other(&["picture"], "[all]", "the stack and the heap again, or unfolded", |it, all| it.picture(all)),
         other(&["backtrace", "bt", "where"], "", "the calls under way", |it, _| Ok(it.backtrace())),
@@ -73,7 +79,7 @@ const SECTIONS: [(&str, &[Command]); 4] = [
         other(&["down"], "[N]", "at the callee's", |it, count| it.select(or_one(count), usize::checked_sub)),
         other(&["info", "i"], "WHAT", "breakpoints, registers, locals or args", |it, what| it.info(what)),
         other(&["list", "l"], "[LINE]", "the source", |it, line| it.list(line)),
-        other(&["disassemble", "disas"], "[FUNCTION]", "the instructions", |it, name| it.disassemble(name)),
+        other(&["disassemble", "disas", "di", "dis", "disa"], "[FUNCTION]", "the instructions", |it, name| it.disassemble(name)),
         other(&["help", "h"], "", "this list", |_, _| Ok(help())),
         other(&["quit", "q", "exit"], "", "leave", |it, _| Ok(it.quit())),
     ]),
@@ -132,8 +138,11 @@ fn or_one(count: &str) -> &str {
     if count.is_empty() { "1" } else { count }
 }
 
-fn split(line: &str) -> (&str, &str) {
-    line.split_once(char::is_whitespace).map_or((line, ""), |(name, rest)| (name, rest.trim()))
+/// The first word, and the rest. A format such as `/x` is part of the rest.
+pub fn split(line: &str) -> (&str, &str) {
+    let is_end = |&(at, each): &(usize, char)| each.is_whitespace() || each == '/' && at > 0;
+    let end = line.char_indices().find(is_end).map_or(line.len(), |(at, _)| at);
+    (&line[..end], line[end..].trim())
 }
 
 /// By any of its names, or by a start of its name that no other has.

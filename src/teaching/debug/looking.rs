@@ -1,17 +1,16 @@
-//! The commands that only look.
+//! The commands that show the calls, the source and the instructions.
 
 use std::fmt::Write;
 
 use anyhow::{Context, Result, bail, ensure};
-use fox_session::{object_at, slot_at};
 use fox_sim::snapshot::{Frame, Resident, Role, Slot};
 
-use super::{Debugger, commands, places};
+use super::printing::{describe, resident};
+use super::{Debugger, commands};
 
 const LINES_AROUND: u32 = 5;
 /// A backtrace shows this many calls from each end of a deep stack.
 const CALLS_SHOWN: usize = 15;
-const FIELDS_SHOWN: usize = 16;
 
 impl Debugger<'_> {
     pub fn picture(&mut self, all: &str) -> Result<String> {
@@ -19,64 +18,10 @@ impl Debugger<'_> {
         Ok(self.text(None, all.is_empty()))
     }
 
-    pub fn print(&mut self, name: &str) -> Result<String> {
-        if let Some(register) = name.strip_prefix('$') {
-            let found = self
-                .snapshot
-                .registers
-                .iter()
-                .find(|(each, _)| each.trim_start_matches('$') == register);
-            let (_, word) = found.with_context(|| format!("this machine has no `{name}`"))?;
-            return Ok(format!("{name} = {word:#x} ({})\n", *word as i32));
-        }
-        if let Some(variable) = self.in_register(name) {
-            return Ok(resident(variable));
-        }
-        let (place, mut text) = (self.place(name)?, String::new());
-        for &address in &place.addresses {
-            match slot_at(&self.snapshot, address) {
-                Some(slot) if place.addresses.len() > 1 => text += &self.describe(&slot.name, slot),
-                Some(slot) => text += &self.describe(name, slot),
-                None => {
-                    let word = self.session.run().word(address);
-                    let word =
-                        word.with_context(|| format!("there is no memory at {address:#x}"))?;
-                    _ = writeln!(text, "{name} = {word:#x}");
-                }
-            }
-        }
-        Ok(text)
-    }
-
-    /// A pointer comes with the object that it leads to.
-    fn describe(&self, name: &str, slot: &Slot) -> String {
-        let object = slot.target.and_then(|target| object_at(&self.snapshot, target));
-        let detail = match (&slot.stale, object.map(|at| &self.snapshot.heap[at])) {
-            (Some(reason), _) => format!(", which is stale: {reason}"),
-            (None, Some(object)) if !slot.redirected => {
-                let fields = object.fields.iter().filter(|field| field.role == Role::Field);
-                let mut values: Vec<_> = fields.map(|field| field.value.as_str()).collect();
-                if values.len() > FIELDS_SHOWN {
-                    values.splice(FIELDS_SHOWN.., ["..."]);
-                }
-                format!(", the {} ({})", object.kind, values.join(", "))
-            }
-            _ => String::new(),
-        };
-        format!("{name} = {}{detail}\n", slot.value)
-    }
-
-    pub fn why(&mut self, name: &str) -> Result<String> {
-        let is_address = places::address(name).is_some();
-        let address = if is_address { self.place(name)?.addresses[0] } else { self.target(name)? };
-        let holders = self.session.holders(address);
-        Ok(holders.with_context(|| format!("there is no object at `{name}`"))?.sentence + "\n")
-    }
-
     pub fn backtrace(&self) -> String {
-        let outermost = self.calls().last().map_or(0, |(distance, _)| distance);
+        let outermost = self.scope().calls().last().map_or(0, |(distance, _)| distance);
         let (mut text, mut next) = (String::new(), 0);
-        for (distance, frame) in self.calls() {
+        for (distance, frame) in self.scope().calls() {
             if distance < CALLS_SHOWN || distance + CALLS_SHOWN > outermost {
                 if let left_out @ 1.. = distance - std::mem::replace(&mut next, distance + 1) {
                     _ = writeln!(text, "... {} ...", fox_source::counted(left_out, "call"));
@@ -96,7 +41,7 @@ impl Debugger<'_> {
             "" => Some(self.frame),
             _ => choose(self.frame, commands::number(number)?),
         };
-        let found = self.calls().find(|&(distance, _)| Some(distance) == wanted);
+        let found = self.scope().calls().find(|&(distance, _)| Some(distance) == wanted);
         let (distance, frame) = found.context("there is no such frame: `backtrace` lists them")?;
         let text = call(distance, frame);
         self.frame = distance;
@@ -105,9 +50,11 @@ impl Debugger<'_> {
 
     pub fn info(&self, what: &str) -> Result<String> {
         let variables = |role| {
-            let slots = self.selected().into_iter().flat_map(|frame| named(frame, role));
-            let others = self.selected().into_iter().flat_map(|frame| in_registers(frame, role));
-            let lines = others.map(resident).chain(slots.map(|it| self.describe(&it.name, it)));
+            let slots = self.scope().selected().into_iter().flat_map(|frame| named(frame, role));
+            let others =
+                self.scope().selected().into_iter().flat_map(|frame| in_registers(frame, role));
+            let lines =
+                others.map(resident).chain(slots.map(|it| describe(&it.name, it, &self.snapshot)));
             lines.reduce(|all, line| all + &line).unwrap_or("There are none.\n".into())
         };
         let topics = ["breakpoints", "watchpoints", "registers", "locals", "args"];
@@ -172,11 +119,6 @@ fn named(frame: &Frame, role: Role) -> impl Iterator<Item = &Slot> {
 
 fn in_registers(frame: &Frame, role: Role) -> impl Iterator<Item = &Resident> {
     frame.variables.iter().filter(move |variable| variable.role == role)
-}
-
-fn resident(Resident { name, value, register, saved_at, .. }: &Resident) -> String {
-    let saved = saved_at.map_or(String::new(), |address| format!(", saved at {address:#x}"));
-    format!("{name} = {value}, in {register}{saved}\n")
 }
 
 fn pointer(is_here: bool) -> &'static str {

@@ -2,9 +2,14 @@
 
 mod breakpoints;
 mod commands;
+mod condition;
+mod expression;
 mod looking;
 mod moving;
 mod places;
+mod printing;
+mod scope;
+mod value;
 
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
@@ -55,8 +60,8 @@ struct Debugger<'a> {
     /// How much of the program's output has been shown.
     shown_bytes: usize,
     shown_warnings: usize,
-    /// What the user said of each breakpoint.
-    descriptions: BTreeMap<u32, String>,
+    /// By the numbers of the breakpoints, even deleted ones.
+    notes: BTreeMap<u32, breakpoints::Note>,
     last_number: u32,
     has_quit: bool,
 }

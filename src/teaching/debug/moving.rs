@@ -1,5 +1,6 @@
 //! The commands that move, and what they print on arrival.
 
+use std::cell::LazyCell;
 use std::fmt::Write;
 
 use anyhow::Result;
@@ -8,6 +9,7 @@ use fox_session::{Arrival, Direction, Position, Session, Stride, slot_at};
 use fox_sim::snapshot::{PointerRole, Snapshot};
 
 use super::{Debugger, commands};
+use crate::progress::Progress;
 use crate::teaching::stopping;
 use crate::terminal;
 
@@ -21,7 +23,7 @@ impl<'a> Debugger<'a> {
             frame: 0,
             shown_bytes: 0,
             shown_warnings: 0,
-            descriptions: Default::default(),
+            notes: Default::default(),
             last_number: 0,
             has_quit: false,
         };
@@ -30,12 +32,15 @@ impl<'a> Debugger<'a> {
     }
 
     pub fn step(&mut self, stride: Stride, direction: Direction, count: u64) -> Result<String> {
-        let (mut arrival, mut text) = (Arrival::Goal, String::new());
-        for _ in 0..count {
+        let (mut arrival, mut text, mut left) = (Arrival::Goal, String::new(), count);
+        while left > 0 {
+            // After the first, one search takes all the strides that it can.
+            let strides = if left < count && stride.ignores_depth() { left } else { 1 };
             arrival = match stride {
                 Stride::Out => self.finish(direction, &mut text),
-                _ => self.go_by(stride, direction),
+                _ => self.go_by(stride, direction, strides),
             };
+            left -= strides;
             let is_counted =
                 stride == Stride::Breakpoint && matches!(arrival, Arrival::Breakpoint(_));
             if arrival != Arrival::Goal && !is_counted || stopping::take_interrupt() {
@@ -47,16 +52,16 @@ impl<'a> Debugger<'a> {
 
     fn finish(&mut self, direction: Direction, text: &mut String) -> Arrival {
         if !self.session.is_leaving(direction) {
-            match self.go_by(Stride::Out, direction) {
+            match self.go_by(Stride::Out, direction, 1) {
                 Arrival::Goal => {}
                 other => return other,
             }
         }
-        let Snapshot { pointers, function, .. } = self.session.snapshot();
-        if let Some(result) = pointers.iter().find(|each| each.role == PointerRole::Result) {
-            *text = format!("{function} returned {}.\n", result.value);
+        let snapshot = self.session.snapshot();
+        if let Some(result) = snapshot.pointer(PointerRole::Result) {
+            *text = format!("{} returned {}.\n", snapshot.function, result.value);
         }
-        self.go_by(Stride::Caller, direction)
+        self.go_by(Stride::Caller, direction, 1)
     }
 
     pub fn run(&mut self) -> Result<String> {
@@ -80,15 +85,17 @@ impl<'a> Debugger<'a> {
     }
 
     pub fn who(&mut self, place: &str) -> Result<String> {
-        self.session.head_for_writer(self.place(place)?.addresses[0]);
+        let address = self.words(place)?.addresses[0];
+        self.session.head_for_writer(address);
         Ok(self.go())
     }
 
-    fn go_by(&mut self, stride: Stride, direction: Direction) -> Arrival {
+    fn go_by(&mut self, stride: Stride, direction: Direction, count: u64) -> Arrival {
         let from = self.session.position().step;
         let is_by_instruction = matches!(stride, Stride::Instruction | Stride::InstructionOver);
         loop {
             self.session.head_by(stride, direction);
+            self.session.repeat(count);
             let arrival = travel(&mut self.session);
             // A step has several moments, and `stepi` must run or undo an instruction.
             if arrival != Arrival::Goal
@@ -118,10 +125,13 @@ impl<'a> Debugger<'a> {
         if let Arrival::Changed { number, address, .. } = arrival {
             let values = [&earlier, &self.snapshot].map(|each| slot_at(each, address));
             if let [Some(old), Some(new)] = values {
-                let name = &self.descriptions[&number];
+                let name = &self.notes[&number].place;
                 text =
                     format!("Watchpoint {number}, {name}: {} is now {}.\n", old.value, new.value);
             }
+        }
+        if let Arrival::Breakpoint(number) | Arrival::Changed { number, .. } = arrival {
+            text += &self.note_stop_at(number);
         }
         if lost > 0 {
             _ = writeln!(text, "The last {lost} bytes of the output were not kept.");
@@ -142,11 +152,17 @@ impl<'a> Debugger<'a> {
 }
 
 fn travel(session: &mut Session) -> Arrival {
+    // Most journeys end at once, and need no line of progress.
+    let (progress, mut reached) =
+        (LazyCell::new(|| Progress::counting("steps")), session.progress());
     loop {
         match session.travel() {
             Some(arrival) => return arrival,
             None if stopping::take_interrupt() => return session.interrupt(),
-            None => {}
+            None => {
+                let now = session.progress();
+                progress.advance(now.abs_diff(std::mem::replace(&mut reached, now)));
+            }
         }
     }
 }

@@ -1,134 +1,181 @@
-//! From what the user types to words of memory.
+//! Following a path through the words of a snapshot.
 //!
-//! ```text
-//! place := "*"? (NAME | ADDRESS) ("[" INDEX "]" | "->" NAME | "." NAME)*
-//! ```
+//! A snapshot has no types, but names each word by its path, such as `rows[2].next`. So a step
+//! within a variable adds to that name, and a step through a pointer starts from the name of the
+//! word that it leads to.
 
-use anyhow::{Context, Result, bail};
-use fox_session::{object_at, slot_at};
-use fox_sim::snapshot::{Frame, Resident, Slot};
-use fox_source::nearest_name;
+use fox_sim::snapshot::{Resident, Slot};
 
-use super::Debugger;
+use super::expression::Step;
 
-pub struct Place {
-    /// Never empty. An array or a structure has several.
-    pub addresses: Vec<u32>,
-    /// For a local variable: how many frames out from the innermost it is.
-    pub frame: Option<usize>,
+/// A value with a name of its own. Several may share a word.
+#[derive(Clone)]
+pub struct Scalar<'a> {
+    pub name: String,
+    pub value: &'a str,
+    pub home: Home<'a>,
 }
 
-impl Debugger<'_> {
-    /// The calls under way that the snapshot holds, each with its distance from the innermost.
-    pub fn calls(&self) -> impl Iterator<Item = (usize, &Frame)> {
-        let frames = self.snapshot.frames.iter().rev().filter(|frame| frame.line.is_some());
-        let innermost = frames.clone().next().map_or(0, |frame| frame.depth);
-        frames.map(move |frame| (innermost - frame.depth, frame))
-    }
+#[derive(Clone, Copy)]
+pub enum Home<'a> {
+    /// With its own address, which may lie within the word.
+    Memory(&'a Slot, u32),
+    Register(&'a Resident),
+}
 
-    pub fn place(&self, text: &str) -> Result<Place> {
-        let text: String = text.split_whitespace().collect();
-        if let Some(address) = address(text.trim_start_matches('*')) {
-            return Ok(Place { addresses: vec![self.in_machine(address)], frame: None });
-        }
-        if let Some(pointer) = text.strip_prefix('*') {
-            return Ok(Place { addresses: vec![self.target(pointer)?], frame: None });
-        }
-        let frames = self.calls().filter(|&(distance, _)| distance >= self.frame);
-        let scopes = frames.map(|(distance, it)| (Some(distance), &it.slots, &it.variables[..]));
-        // The selected call hides the globals, and they hide its callers.
-        let mut scopes: Vec<_> = scopes.collect();
-        scopes.insert(scopes.len().min(1), (None, &self.snapshot.globals, &[]));
-        for &(frame, slots, in_registers) in &scopes {
-            for Resident { name, register, target, .. } in in_registers {
-                match text.strip_prefix(name) {
-                    Some("") => {
-                        bail!("`{name}` lives in {register}: under -O0 it has a word of memory")
-                    }
-                    Some(rest) if goes_on(rest) => return self.follow(*target, &text, rest),
-                    _ => {}
-                }
-            }
-            match select(slots, &text) {
-                Some((addresses, "")) => return Ok(Place { addresses, frame }),
-                Some((addresses, rest)) => {
-                    return self.follow(self.leads_to(&addresses), &text, rest);
-                }
-                None => {}
-            }
-        }
-        let names = scopes.iter().flat_map(|(_, slots, _)| *slots).map(|slot| slot.name.as_str());
-        let hint = nearest_name(&text, names).map(|near| format!(": did you mean `{near}`?"));
-        bail!("there is no `{text}` here{}", hint.unwrap_or_default())
-    }
+/// Those of a frame, of an object, or the globals, whose names start with `path`.
+#[derive(Clone)]
+pub struct Place<'a> {
+    scalars: std::rc::Rc<[Scalar<'a>]>,
+    path: String,
+}
 
-    /// Takes the path `rest`, which is the end of `whole`, from where a pointer leads.
-    fn follow(&self, mut target: Option<u32>, whole: &str, mut rest: &str) -> Result<Place> {
-        loop {
-            let so_far = &whole[..whole.len() - rest.len()];
-            let object = target.and_then(|target| object_at(&self.snapshot, target));
-            let object =
-                object.with_context(|| format!("`{so_far}` points to no object in view"))?;
-            let path = rest.trim_start_matches("->").trim_start_matches('.');
-            match select(&self.snapshot.heap[object].fields, path) {
-                Some((addresses, "")) => return Ok(Place { addresses, frame: None }),
-                Some((addresses, after)) => (target, rest) = (self.leads_to(&addresses), after),
-                None => bail!("`{so_far}` has no `{rest}`"),
-            }
+impl<'a> Scalar<'a> {
+    pub fn slot(&self) -> Option<&'a Slot> {
+        match self.home {
+            Home::Memory(slot, _) => Some(slot),
+            Home::Register(_) => None,
         }
     }
 
-    /// Where a variable or a field points.
-    pub fn target(&self, name: &str) -> Result<u32> {
-        let target = match self.in_register(name) {
-            Some(variable) => variable.target,
-            None => self.leads_to(&self.place(name)?.addresses),
+    pub fn address(&self) -> Option<u32> {
+        match self.home {
+            Home::Memory(_, address) => Some(address),
+            Home::Register(_) => None,
+        }
+    }
+
+    pub fn target(&self) -> Option<u32> {
+        match self.home {
+            Home::Memory(slot, _) => slot.target,
+            Home::Register(resident) => resident.target,
+        }
+    }
+}
+
+impl<'a> Place<'a> {
+    pub fn named(name: &str, slots: &'a [Slot], registers: &'a [Resident]) -> Option<Place<'a>> {
+        let in_registers = registers.iter().filter(|it| it.name == name).map(|it| Scalar {
+            name: name.into(),
+            value: &it.value,
+            home: Home::Register(it),
+        });
+        let in_memory = unpacked(slots.iter().filter(|slot| slot.name.starts_with(name)));
+        Place { scalars: in_registers.chain(in_memory).collect(), path: name.into() }.if_any()
+    }
+
+    /// From low address to high. Of variables that share a name, the innermost lies lowest.
+    pub fn scalars(&self) -> Vec<&Scalar<'a>> {
+        let parts = self.scalars.iter().filter(|it| is_within(&it.name, &self.path));
+        self.scalar().map_or_else(|| parts.collect(), |only| vec![only])
+    }
+
+    /// Nothing for an array or a structure.
+    pub fn scalar(&self) -> Option<&Scalar<'a>> {
+        self.scalars.iter().find(|it| it.name == self.path)
+    }
+
+    /// An element or a member of this array or structure.
+    pub fn part(&self, step: &Step<i64>) -> Option<Place<'a>> {
+        self.at(match step {
+            Step::Element(index) => format!("{}[{index}]", self.path),
+            Step::Member(name) if self.path.is_empty() => name.clone(),
+            Step::Member(name) => format!("{}.{name}", self.path),
+        })
+    }
+
+    /// What a step may mean through a pointer to `target`, which is among `slots`. There may be
+    /// several, since a structure starts where its first member does.
+    pub fn through(
+        slots: &'a [Slot],
+        target: u32,
+        is_object: bool,
+        step: &Step<i64>,
+    ) -> Vec<Place<'a>> {
+        let whole = Place { scalars: unpacked(slots.iter()).into(), path: String::new() };
+        let Some(first) = whole.scalars.iter().find(|it| it.address() == Some(target)) else {
+            return Vec::new();
         };
-        target.with_context(|| format!("`{name}` is not a pointer to an object"))
+        let starts_there = |place: &Place| place.scalars()[0].address() == Some(target);
+        let ends = first.name.rmatch_indices(['[', '.']).map(|(end, _)| end).filter(|&end| end > 0);
+        let around = [first.name.len()].into_iter().chain(ends);
+        let around = around.filter_map(|end| whole.at(first.name[..end].into()));
+        let object = Some(whole.clone()).filter(|it| is_object && starts_there(it));
+        let pointees = object.into_iter().chain(around.filter(starts_there));
+        let meanings = pointees.flat_map(|pointee| match *step {
+            Step::Element(offset) if pointee.path.is_empty() => {
+                [pointee.part(step), (offset == 0).then_some(pointee)]
+            }
+            Step::Element(offset) => [pointee.neighbour(offset), None],
+            Step::Member(_) => [pointee.part(step), None],
+        });
+        meanings.flatten().collect()
     }
 
-    /// A variable of the selected call.
-    pub fn in_register(&self, name: &str) -> Option<&Resident> {
-        self.selected()?.variables.iter().find(|variable| variable.name == name)
+    /// The element that lies `offset` on from this one.
+    fn neighbour(&self, offset: i64) -> Option<Place<'a>> {
+        if offset == 0 {
+            return Some(self.clone());
+        }
+        let (array, index) = self.path.strip_suffix(']')?.rsplit_once('[')?;
+        self.at(format!("{array}[{}]", index.parse::<i64>().ok()?.checked_add(offset)?))
     }
 
-    pub fn selected(&self) -> Option<&Frame> {
-        self.calls().find(|&(distance, _)| distance == self.frame).map(|(_, frame)| frame)
+    fn at(&self, path: String) -> Option<Place<'a>> {
+        Place { scalars: self.scalars.clone(), path }.if_any()
     }
 
-    fn leads_to(&self, addresses: &[u32]) -> Option<u32> {
-        slot_at(&self.snapshot, addresses[0])?.target
-    }
-
-    /// Pictures count a FOX heap's addresses from its start, and so may the user.
-    fn in_machine(&self, address: u32) -> u32 {
-        let heap = self.snapshot.heap_size;
-        let is_offset = heap.start > 0 && address / 4 < heap.words;
-        if is_offset { (heap.start + address) & !3 } else { address }
+    fn if_any(self) -> Option<Place<'a>> {
+        self.scalars.iter().any(|it| is_within(&it.name, &self.path)).then_some(self)
     }
 }
 
-/// The slot whose name `path` starts with and the rest of the path, or else all the parts of `path`.
-fn select<'a>(slots: &[Slot], path: &'a str) -> Option<(Vec<u32>, &'a str)> {
-    let whole = slots.iter().rev().find_map(|slot| {
-        let rest = path.strip_prefix(&slot.name).filter(|_| !slot.name.is_empty())?;
-        (rest.is_empty() || goes_on(rest)).then(|| (vec![slot.address], rest))
-    });
-    whole.or_else(|| {
-        let parts = slots.iter().filter(|slot| slot.name.strip_prefix(path).is_some_and(goes_on));
-        let mut addresses: Vec<_> = parts.map(|slot| slot.address).collect();
-        addresses.sort();
-        (!addresses.is_empty()).then_some((addresses, ""))
-    })
+fn is_within(name: &str, path: &str) -> bool {
+    let is_whole = |rest: &str| rest.is_empty() || rest.starts_with(['[', '.']);
+    path.is_empty() || name.strip_prefix(path).is_some_and(is_whole)
 }
 
-fn goes_on(rest: &str) -> bool {
-    rest.starts_with(['[', '.']) || rest.starts_with("->")
+/// From low address to high.
+fn unpacked<'a>(slots: impl Iterator<Item = &'a Slot>) -> Vec<Scalar<'a>> {
+    let mut slots: Vec<_> = slots.collect();
+    slots.sort_by_key(|slot| slot.address);
+    slots.into_iter().flat_map(unpack).collect()
 }
 
-pub fn address(text: &str) -> Option<u32> {
-    match text.strip_prefix("0x") {
-        Some(digits) => u32::from_str_radix(digits, 16).ok(),
-        None => text.parse().ok(),
+/// A word of narrow values is named like `text[4..7]` or `flags.a, .b`, and lists them.
+fn unpack(slot: &Slot) -> Vec<Scalar<'_>> {
+    let mut values = slot.value.split(", ");
+    // A word that is wholly unset says so once.
+    let mut scalar = |name, address| Scalar {
+        name,
+        value: values.next().unwrap_or(&slot.value),
+        home: Home::Memory(slot, address),
+    };
+    if let Some((array, indices)) = packed_elements(&slot.name) {
+        // Two alone in a word are `short`s, unless they show that they are characters.
+        let width = if indices.len() == 2 && !slot.value.contains('\'') { 2 } else { 1 };
+        let addresses = (slot.address..).step_by(width);
+        return indices
+            .zip(addresses)
+            .map(|(at, to)| scalar(format!("{array}[{at}]"), to))
+            .collect();
     }
+    match slot.name.split_once(", ") {
+        Some((first, others)) if others.starts_with(['.', '[']) => {
+            let variable = first.find(['.', '[']).map_or("", |end| &first[..end]);
+            let others = others.split(", ").map(|path| format!("{variable}{path}"));
+            let names = [first.to_owned()].into_iter().chain(others);
+            names.map(|name| scalar(name.trim_start_matches('.').into(), slot.address)).collect()
+        }
+        _ => {
+            let (name, home) = (slot.name.clone(), Home::Memory(slot, slot.address));
+            vec![Scalar { name, value: &slot.value, home }]
+        }
+    }
+}
+
+fn packed_elements(name: &str) -> Option<(&str, std::ops::Range<usize>)> {
+    let (array, indices) = name.strip_suffix(']')?.rsplit_once('[')?;
+    let (first, last) = indices.split_once("..")?;
+    Some((array, first.parse().ok()?..last.parse::<usize>().ok()? + 1))
 }

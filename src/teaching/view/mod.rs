@@ -91,6 +91,10 @@ impl ViewOptions {
             input: input.map_or(String::new(), |input| input.text().into()),
             beside: self.beside.clone().unwrap_or_default(),
         };
-        Ok(Given::new(program, Headers::new(&paths, &self.simulator.code.include)?))
+        let code = &self.simulator.code;
+        Ok(Given::new(
+            program,
+            Headers::new(&[paths, code.collector.clone()].concat(), &code.include)?,
+        ))
     }
 }
