@@ -187,6 +187,8 @@ fn check_on_a_laptop(program: &Value, stride: &str, most_steps: usize) {
         assert_eq!(flaw(svg), None, "{place}");
         let heading = said.split_once("Heap | ").and_then(|(_, rest)| rest.split('|').next());
         assert!(heading.is_none_or(|it| !it.contains('…')), "{place}: {heading:?}");
+        // A folded heap shows whole pairs, not the headers of many.
+        assert!(!said.contains("size | 2 | gc | 0 | 2 | more"), "{place}");
         if moment["isLast"] == true {
             break;
         }
@@ -197,7 +199,12 @@ fn check_on_a_laptop(program: &Value, stride: &str, most_steps: usize) {
 fn the_gallery_is_tidy_on_a_laptop() {
     let catalogue = ask(&mut Viewer::default(), json!({ "do": "catalogue" }));
     for lesson in catalogue["lessons"].as_array().unwrap() {
-        check_on_a_laptop(&lesson["program"], "event", 500);
+        let mut program = lesson["program"].clone();
+        check_on_a_laptop(&program, "event", 500);
+        if lesson["id"] == "chain" {
+            program["options"] = json!(["--heap=20", "--layout=course"]);
+            check_on_a_laptop(&program, "event", 500);
+        }
     }
 }
 

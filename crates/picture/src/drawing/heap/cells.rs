@@ -43,7 +43,10 @@ impl<'a> Drawing<'a> {
         };
         let all = |most| self.cells_of(snapshot, snapshot.heap.iter(), most, false);
         let is_few = snapshot.heap.len() <= budget;
-        if let Some(cells) = (3..=budget).rev().filter(|_| is_few).map(all).find(fits) {
+        // A few whole objects tell more than the headers of many.
+        let per_row = self.plan.heap.per_row;
+        let usual = self.room.stride.min(per_row).min(CELLS_OF_A_FOLDED_OBJECT);
+        if let Some(cells) = (usual.max(3)..=budget).rev().filter(|_| is_few).map(all).find(fits) {
             return cells;
         }
         // Objects are added, from the most telling on, for as long as they fit.
@@ -53,11 +56,9 @@ impl<'a> Drawing<'a> {
             .lit_objects(snapshot)
             .into_iter()
             .chain(self.near_roots(snapshot).into_iter().take(budget / 4));
-        let per_row = self.plan.heap.per_row;
         let most =
             per_row.saturating_sub(1).clamp(2, CELLS_OF_A_FOLDED_OBJECT).min((budget / 3).max(3));
-        // A few whole objects tell more than the headers of many.
-        let most = most.max(self.room.stride.min(per_row).min(CELLS_OF_A_FOLDED_OBJECT));
+        let most = most.max(usual);
         let cells_of = |shown: &BTreeSet<usize>| {
             self.cells_of(snapshot, shown.iter().map(|&at| &snapshot.heap[at]), most, false)
         };
