@@ -138,7 +138,8 @@ fn a_loop_that_counts_to_a_length_reads_it_once_and_checks_nothing() {
 
 #[test]
 fn a_check_leaves_a_loop_only_if_nothing_can_be_seen_before_it() {
-    let source = "def go(t, n): print(n); if n == t[0]: 0 else: go(t, n + 1)\ngo(input(0), 0)";
+    let source = "def go(t, n): print(n); if n == t[0]: 0 else: go(t, n + 1)
+                  go(if input(0) == 5: 5 else: (input(0), 0), 0)";
     let ran = run(source, &["5"]);
     assert_eq!((ran.fails(), &*ran.output), ("error: expected a tuple but got 5", "0\n"));
 }
@@ -151,4 +152,28 @@ fn a_tally_adds_a_selected_amount() {
     assert_eq!(run(source, &["1073741823", "5"]).succeeds(), "-1073741823\n");
     assert_eq!(run(source, &["1073741822", "4"]).succeeds(), "-1073741824\n");
     assert_eq!(run(source, &["1073741823", "4"]).fails(), "error: arithmetic overflow.");
+}
+
+#[test]
+fn a_tally_may_be_negative_on_the_side_that_adds_nothing() {
+    let source =
+        "let total = -input(0), more = input(1) % 10 + 9 in if total > 0: total + more else: total";
+    assert_eq!(run(source, &["50", "1"]).succeeds(), "-50\n");
+    assert_eq!(run(source, &["-50", "1"]).succeeds(), "60\n");
+}
+
+#[test]
+fn a_load_outlasts_only_the_stores_that_cannot_change_it() {
+    let source = |store: &str| {
+        format!(
+            "def go(rows, i, sum): if i == 3: sum else: let x = rows[0][0] in {store}; go(rows, i + 1, sum + x)
+             go(array(input(0), array(input(0), 1)), 0, 0)"
+        )
+    };
+    assert_eq!(run(source("rows[0] := (x + 1,)"), &["10"]).succeeds(), "6\n");
+    assert_eq!(run(source("rows[i][0] := x + 1"), &["10"]).succeeds(), "6\n");
+    let dump = optimised(
+        "let t = array(input(0), array(input(0), 0)) in t[1] := t[0]; t[0][1] := 2; t[0][2] := 3; 0",
+    );
+    assert_eq!(dump.matches("load").count(), 2, "{dump}");
 }

@@ -1,16 +1,16 @@
 //! A program ready to run, any number of times: its image, decoded, and tied to its source.
 
+mod events;
+
 use std::ops::Range;
 
-use fox_frames::operation::{Operation, Register, Symbol};
-use fox_frames::procedure::Allocation;
-use fox_frames::routine::{Milestone, Note, Part, Place, Routine, StackChange};
+use fox_frames::operation::{Operation, Register};
+use fox_frames::routine::{Note, Part, Place, Routine};
 use fox_frames::symbols::Symbols;
 use fox_heap::Layout;
 use fox_machines::micro::Reg;
 use fox_machines::{Image, Site};
 use fox_source::{SourceFile, Sources};
-use rustc_hash::FxHashSet;
 
 use crate::c::{LINE_START, Tables};
 use crate::cpu::Code;
@@ -20,8 +20,6 @@ use crate::{Event, EventSet};
 /// The heap starts at a multiple of this, so an address's last digits are its offset in the heap.
 pub(crate) const HEAP_ALIGNMENT: u32 = 0x1_0000;
 const SMALL_HEAP_ALIGNMENT: u32 = 0x100;
-
-const ALLOCATORS: [&str; 5] = ["malloc", "calloc", "realloc", "strdup", "strndup"];
 
 pub struct Executable {
     pub(crate) image: Image,
@@ -51,15 +49,7 @@ impl Executable {
         boot.for_each(|site| code.close(site.address));
         let line = |&site: &Site| sources.line(image.note(site).span);
         let lines: Vec<_> = image.sites.iter().map(line).collect();
-        let starts: Vec<_> =
-            image.program.routines.iter().map(|r| line_starts(r, &sources)).collect();
-        let events = image.sites.iter().enumerate().map(|(at, &site)| {
-            let next = image.sites.get(at + 1).map_or(0, |next| next.position);
-            let ends_line = site.position != Site::APART && next != site.position + 1;
-            let starts_line = starts[site.routine as usize].contains(&site.line);
-            events(&image, site, starts_line, ends_line)
-        });
-        let events: Vec<_> = events.collect();
+        let events = events::events_by_instruction(&image, &sources);
         (0..).zip(&events).for_each(|(instruction, events)| code.mark(instruction, events.0));
         let heap_start = image.extent().end.next_multiple_of(match image.machine.memory {
             Some(_) => SMALL_HEAP_ALIGNMENT,
@@ -184,83 +174,4 @@ impl Executable {
     pub(crate) fn in_heap(&self, address: u32) -> String {
         format!("{:#04x}", address.wrapping_sub(self.heap_start))
     }
-}
-
-/// A line does its work in its last instruction.
-fn events(image: &Image, site: Site, starts_line: bool, last: bool) -> EventSet {
-    let (note, first) = (image.note(site), site.position == 0);
-    let is_bare =
-        note.part != Some(Part::CalleePrologue) && image.routine_at(site.address).is_some();
-    if image.routine(site).hidden {
-        return EventSet::default();
-    }
-    let allocates = match image.routine(site).lines[site.line as usize].operation {
-        Operation::Call(symbol @ Symbol::External(_)) => {
-            ALLOCATORS.contains(&image.program.symbol(symbol))
-        }
-        _ => matches!(note.allocation, Allocation::Finishing(_)),
-    };
-    let raised = [
-        (Event::Instruction, true),
-        (Event::Line, first && starts_line),
-        (Event::Push, last && note.stack_change == Some(StackChange::Push)),
-        (Event::Pop, last && note.stack_change == Some(StackChange::Pop)),
-        (Event::Call, is_bare || last && note.milestone == Some(Milestone::Entered)),
-        (Event::Return, first && note.milestone == Some(Milestone::Returning)),
-        (Event::Alloc, last && allocates),
-    ];
-    let raised = raised.into_iter().filter(|&(_, raised)| raised);
-    EventSet(raised.fold(0, |bits, (event, _)| bits | EventSet::of(&[event]).0))
-}
-
-/// The lines of a routine that can be reached from the code of another source line.
-fn line_starts(routine: &Routine, sources: &Sources) -> FxHashSet<u32> {
-    let (mut starts, mut previous) = (FxHashSet::default(), None);
-    let mut jumps = rustc_hash::FxHashMap::<u32, Vec<u32>>::default();
-    let (mut arrivals, looping) = (Vec::new(), loop_heads(routine));
-    let body =
-        (0..).zip(&routine.lines).filter(|(_, line)| line.note.part != Some(Part::CalleePrologue));
-    for (position, line) in body {
-        let number = sources.line(line.note.span);
-        match line.operation {
-            Operation::Label(label) => {
-                arrivals.extend(jumps.remove(&label.number).unwrap_or_default());
-                // A loop's own jump back is not met until later.
-                arrivals.extend(looping.contains(&label.number).then_some(0));
-                continue;
-            }
-            Operation::Mark(..) => continue,
-            _ if let Some(label) = line.operation.label_ahead() => {
-                jumps.entry(label.number).or_default().push(number);
-            }
-            _ => {}
-        }
-        arrivals.extend(previous);
-        if arrivals.is_empty() || arrivals.iter().any(|&from| from != number) {
-            starts.insert(position);
-        }
-        arrivals.clear();
-        let goes_on = !matches!(
-            line.operation,
-            Operation::Jump(_)
-                | Operation::JumpTo(_)
-                | Operation::Return
-                | Operation::ReturnAndDrop(_)
-        );
-        previous = goes_on.then_some(number);
-    }
-    starts
-}
-
-/// The labels that a later line jumps to.
-fn loop_heads(routine: &Routine) -> FxHashSet<u32> {
-    let (mut passed, mut heads) = (FxHashSet::default(), FxHashSet::default());
-    for line in &routine.lines {
-        if let Operation::Label(label) = line.operation {
-            passed.insert(label.number);
-        }
-        let ahead = line.operation.label_ahead().map(|label| label.number);
-        heads.extend(ahead.filter(|number| passed.contains(number)));
-    }
-    heads
 }

@@ -3,6 +3,7 @@
 mod assembly;
 mod cost;
 mod inspect;
+mod outcome;
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
@@ -10,15 +11,14 @@ use std::io::{self, Write};
 use fox_failure::Failure;
 use fox_frames::fox::{EXTERNALS, External};
 use fox_frames::operation::Register;
-use fox_source::Diagnostic;
 
 use crate::cpu::{Stop, WORD_BYTES};
-use crate::fox::{Collection, Failed};
+use crate::fox::Collection;
 use crate::history::History;
 use crate::output::Once;
 use crate::snapshot::{self, Snapshot};
 use crate::state::{EXIT_ADDRESS, State};
-use crate::{Event, EventSet, Executable, Settings, Statistics, Transcript, Watch};
+use crate::{Event, EventSet, Executable, Settings, Transcript, Watch};
 pub use cost::Cost;
 pub use inspect::{Access, Origin};
 
@@ -95,8 +95,8 @@ impl<'a> Run<'a> {
             }
             if self.collection.is_some() {
                 self.continue_collection();
-            } else if let Some(ending) = &self.state.core.ending {
-                self.moment = self.here(if ending.is_ok() { Event::End } else { Event::Error });
+            } else if let Some(ending) = self.ending() {
+                self.moment = ending;
                 return Ok(Progress::Ended);
             } else if self.step() >= until {
                 self.moment = self.here(Event::Instruction);
@@ -139,11 +139,7 @@ impl<'a> Run<'a> {
             self.raise(EventSet(events & before.0), instruction);
             return Ok(());
         }
-        let mut history = self.history.as_mut().filter(|_| !is_visiting);
-        if let Some(history) = history.as_mut().filter(|history| step >= history.due()) {
-            history.record(&self.state);
-        }
-        let due = history.map_or(u64::MAX, |history| history.due());
+        let due = self.keep_history();
         let (steps, marks) = match events {
             0 => (until.min(same_until).min(due) - step, watched.0),
             _ => (1, 0),
@@ -167,13 +163,10 @@ impl<'a> Run<'a> {
         out: &mut dyn Write,
     ) -> io::Result<()> {
         if self.state.executable.is_c() {
-            let position = self.state.core.printed_bytes;
-            let mut out = Once { out, position, written: &mut self.written_bytes };
-            let outcome = match self.state.visit {
-                Some(_) => self.state.run_collector(steps, marks, watched, &mut out),
-                None => self.state.run_checked(steps, marks, &mut out).map(|()| None),
-            };
-            self.state.core.printed_bytes = out.position;
+            let outcome = self.printing_to(out, |state, out| match state.visit {
+                Some(_) => state.run_collector(steps, marks, watched, out),
+                None => state.run_checked(steps, marks, out).map(|()| None),
+            });
             self.queue.extend(
                 outcome?.map(|event| Moment { event, instruction: self.state.raiser_of(event) }),
             );
@@ -211,8 +204,6 @@ impl<'a> Run<'a> {
             // The runtime shows no frame, so its call and its return are one step.
             state.set(Register::StackPointer, state.get(Register::StackPointer) + WORD_BYTES);
         }
-        let mut out =
-            Once { out, position: state.core.printed_bytes, written: &mut self.written_bytes };
         let sees_collector = watched.0 & EventSet::GC.0 != 0 || watched.contains(Event::GcStep);
         match external {
             Some(External::Collect) if state.executable.collector.is_some() => {
@@ -220,13 +211,15 @@ impl<'a> Run<'a> {
             }
             Some(External::Collect) if sees_collector => self.collection = state.collect_observed(),
             Some(External::Collect) => state.collect(),
-            Some(External::Print) => state.print(&mut out)?,
+            Some(External::Print) => self.printing_to(out, |state, out| state.print(out))?,
             Some(External::Input) => state.input(),
             Some(failure) => state.fail_check(failure),
-            None if address == EXIT_ADDRESS => state.print(&mut out)?,
+            None if address == EXIT_ADDRESS => {
+                self.printing_to(out, |state, out| state.print(out))?
+            }
             None => state.fault_at(address),
         }
-        state.core.printed_bytes = out.position;
+        let state = &mut self.state;
         if address == EXIT_ADDRESS {
             state.core.processor.step += 1;
             state.core.ending.get_or_insert(Ok(()));
@@ -234,6 +227,30 @@ impl<'a> Run<'a> {
             self.return_from_runtime();
         }
         Ok(())
+    }
+
+    /// What `work` prints goes to `out`, unless an earlier pass has printed it.
+    fn printing_to<T>(
+        &mut self,
+        out: &mut dyn Write,
+        work: impl FnOnce(&mut State<'a>, &mut Once) -> T,
+    ) -> T {
+        let mut out =
+            Once { out, position: self.state.core.printed_bytes, written: &mut self.written_bytes };
+        let outcome = work(&mut self.state, &mut out);
+        self.state.core.printed_bytes = out.position;
+        outcome
+    }
+
+    /// Records a checkpoint if one is due. Returns the step at which the next is.
+    fn keep_history(&mut self) -> u64 {
+        let Some(history) = self.history.as_mut().filter(|_| self.state.visit.is_none()) else {
+            return u64::MAX;
+        };
+        if self.state.core.processor.step >= history.due() {
+            history.record(&self.state);
+        }
+        history.due()
     }
 
     fn return_from_runtime(&mut self) {
@@ -261,9 +278,12 @@ impl<'a> Run<'a> {
     }
 
     fn raise_ending(&mut self) {
-        if let Some(ending) = &self.state.core.ending {
-            self.queue.push_back(self.here(if ending.is_ok() { Event::End } else { Event::Error }));
-        }
+        self.queue.extend(self.ending());
+    }
+
+    fn ending(&self) -> Option<Moment> {
+        let ending = self.state.core.ending.as_ref()?;
+        Some(self.here(if ending.is_ok() { Event::End } else { Event::Error }))
     }
 
     fn here(&self, event: Event) -> Moment {
@@ -297,35 +317,5 @@ impl<'a> Run<'a> {
         let changed = addresses.filter(|&address| loaded.word(address) != self.state.word(address));
         let unit = self.state.executable.image.machine.unit_bytes;
         changed.map(|address| (address / unit, self.state.word(address))).collect()
-    }
-
-    /// The report of the error that ended the run, if one did.
-    pub fn error(&self) -> Option<String> {
-        match self.fault() {
-            Some(fault) => Some(fault.render_in(self.state.executable.sources(), false) + "\n"),
-            None => self.failed().map(|failed| self.state.report(failed)),
-        }
-    }
-
-    /// The same report as data, if the program is C.
-    pub fn fault(&self) -> Option<&Diagnostic> {
-        self.state.core.c.as_ref()?.fault.as_ref().map(|(report, _)| report)
-    }
-
-    /// What the process would end with.
-    pub fn status(&self) -> u8 {
-        self.state.core.c.as_ref().map_or(self.failed().is_some().into(), |c| c.status)
-    }
-
-    pub(crate) fn failed(&self) -> Option<&Failed> {
-        self.state.core.ending.as_ref()?.as_ref().err()
-    }
-
-    pub fn warnings(&self) -> &[Diagnostic] {
-        &self.state.core.warnings
-    }
-
-    pub fn statistics(&self) -> Statistics {
-        self.state.statistics()
     }
 }

@@ -3,8 +3,6 @@
 use std::io::{self, Write};
 
 use super::Run;
-use crate::history::History;
-use crate::output::Once;
 use crate::{EventSet, Watch};
 
 impl Run<'_> {
@@ -22,63 +20,12 @@ impl Run<'_> {
             self.raise(EventSet(ahead), instruction);
             return Ok(());
         }
-        if let Some(history) = self.history.as_mut().filter(|history| step >= history.due()) {
-            history.record(&self.state);
-        }
-        let until = until.min(same_until).min(self.history.as_ref().map_or(u64::MAX, History::due));
-        let mut out =
-            Once { out, position: self.state.core.printed_bytes, written: &mut self.written_bytes };
-        let outcome = self.state.run_assembly(until, watched, &mut out);
-        self.state.core.printed_bytes = out.position;
-        let (raised, instruction) = outcome?;
+        let until = until.min(same_until).min(self.keep_history());
+        let (raised, instruction) =
+            self.printing_to(out, |state, out| state.run_assembly(until, watched, out))?;
         self.announced = false;
         self.raise(raised, instruction);
         self.raise_ending();
         Ok(())
-    }
-
-    /// Whether the run has drawn a warning, or its assembly did.
-    pub fn has_warnings(&self) -> bool {
-        !self.warnings().is_empty()
-            || self.state.executable.assembly().is_some_and(|it| !it.is_portable)
-    }
-
-    /// What the function that `--call` names has returned, in C or assembly.
-    pub fn result(&self) -> Option<&str> {
-        self.state.core.result.as_deref()
-    }
-
-    /// After a `halt`, the registers and the labelled data. After `--call`, the data that was given.
-    pub fn final_listing(&self) -> Option<String> {
-        self.state.core.assembly.as_ref().and_then(|_| self.state.final_listing())
-    }
-
-    /// In assembly, the words from a label to the next.
-    pub fn labelled(&self, name: &str) -> Option<Vec<u32>> {
-        let listing = self.state.executable.assembly.as_ref()?;
-        let range = listing.assembly.label(name)?.data();
-        range
-            .step_by(listing.rules.word as usize)
-            .map(|at| listing.word(&self.state.ram, at))
-            .collect()
-    }
-
-    /// Up to `most` values of a label or a global, as the program's language writes them.
-    pub fn values_at(&self, name: &str, most: usize) -> Option<Vec<String>> {
-        if self.state.core.assembly.is_none() {
-            return self.state.core.c.as_ref().and_then(|_| self.state.c_values(name, most));
-        }
-        Some(
-            self.labelled(name)?
-                .into_iter()
-                .take(most)
-                .map(|word| (word as i32).to_string())
-                .collect(),
-        )
-    }
-
-    /// In assembly, the greatest depth so far of calls, and of the stack in words.
-    pub fn deepest(&self) -> Option<(u32, u32)> {
-        self.state.core.assembly.as_ref().map(|progress| progress.deepest())
     }
 }

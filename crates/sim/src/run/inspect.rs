@@ -3,7 +3,7 @@
 
 use fox_frames::operation::Register;
 use fox_frames::routine::Part;
-use fox_machines::micro::MicroOp;
+use fox_machines::micro::{FloatOp, MicroOp};
 use fox_source::Span;
 
 use super::Run;
@@ -197,14 +197,20 @@ impl Run<'_> {
         let registers = &processor.registers;
         let address = address.wrapping_mul(self.state.executable.image.machine.unit_bytes);
         self.state.executable.code.operations(processor.instruction).any(|operation| {
-            let target = match *operation {
-                MicroOp::Store { address, .. } | MicroOp::StoreNarrow { address, .. } => {
-                    registers.address(address)
+            let (start, bytes) = match *operation {
+                MicroOp::Store { address, .. } => (registers.address(address), WORD_BYTES),
+                MicroOp::StoreNarrow { address, width, .. } => {
+                    (registers.address(address), width as u32)
                 }
-                MicroOp::Push { stack, .. } => registers[stack].wrapping_sub(WORD_BYTES),
+                MicroOp::Float(FloatOp::Store(format, address)) => {
+                    (registers.address(address), format.bytes())
+                }
+                MicroOp::Push { stack, .. } => {
+                    (registers[stack].wrapping_sub(WORD_BYTES), WORD_BYTES)
+                }
                 _ => return false,
             };
-            target.wrapping_sub(address) < WORD_BYTES
+            start.wrapping_sub(address) < WORD_BYTES || address.wrapping_sub(start) < bytes
         })
     }
 

@@ -4,6 +4,7 @@ use fox_frames::operation::Register;
 use fox_frames::routine::Base;
 use fox_source::{SourceFile, counted};
 
+use super::take::pointer;
 use super::{Pointer, PointerRole, Snapshot};
 use crate::Event;
 use crate::run::Moment;
@@ -11,25 +12,20 @@ use crate::state::State;
 
 pub(super) fn pointers(state: &State, moment: Moment) -> Vec<Pointer> {
     let executable = state.executable;
-    let pointer = |role, job, (value, target)| {
-        let register = executable.image.program.convention.architecture.register_name(job);
-        Pointer { role, register, word: state.get(job), value, target }
-    };
-    let address = |role, job| pointer(role, job, (format!("{:#010x}", state.get(job)), None));
     let result =
         (moment.event == Event::Return).then(|| state.c_result(moment.instruction)).flatten();
     let has_frame_pointer = executable.routine(moment.instruction).frame.base == Base::FramePointer;
     let pointers = [
-        result.map(|result| pointer(PointerRole::Result, Register::Result, result)),
-        Some(address(PointerRole::Stack, Register::StackPointer)),
-        has_frame_pointer.then(|| address(PointerRole::Frame, Register::FramePointer)),
+        result.map(|result| pointer(state, PointerRole::Result, Some(result))),
+        Some(pointer(state, PointerRole::Stack, None)),
+        has_frame_pointer.then(|| pointer(state, PointerRole::Frame, None)),
     ];
     pointers.into_iter().flatten().collect()
 }
 
 pub(super) fn why(state: &State, snapshot: &Snapshot) -> Option<String> {
     let (checker, function) = (state.core.c.as_ref()?, &snapshot.function);
-    let result = snapshot.pointers.iter().find(|pointer| pointer.role == PointerRole::Result);
+    let result = snapshot.pointer(PointerRole::Result);
     Some(match snapshot.event {
         Event::Return => match result {
             Some(result) => {

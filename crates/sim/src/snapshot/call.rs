@@ -22,14 +22,11 @@ pub(crate) fn running_frame(state: &State) -> Option<Frame> {
 /// In the order of the source. The prologue must just have finished.
 pub(crate) fn arguments(state: &State) -> Vec<Argument> {
     let executable = state.executable;
-    let Some((activation, located)) = state.activations_with_registers().next() else {
+    let Some(Frame { variables: registers, mut slots, .. }) = running_frame(state) else {
         return Vec::new();
     };
-    let registers: Vec<_> =
-        located.into_iter().map(|each| resident(state, activation, each)).collect();
-    let mut slots = frame(state, activation, 0, None).0.slots;
     slots.retain(|slot| slot.role == Role::Argument);
-    let routine = activation.routine(executable);
+    let routine = executable.routine(state.running_instruction());
     // A closure's last argument is itself.
     let count = routine.variables.iter().take_while(|each| each.role == Use::Argument).count();
     let count = count - usize::from(routine.is_closure);

@@ -74,7 +74,7 @@ pub(super) fn frame(
         if executable.is_c() && binding.role.is_value() {
             frame.slots.extend(state.c_slots(activation, binding, role(binding.role), focus));
         } else {
-            frame.slots.push(slot(state, address, binding));
+            frame.slots.push(slot(state, address, binding, frame.depth));
         }
     }
     if executable.is_c() && activation.routine(executable).grows {
@@ -121,7 +121,7 @@ fn role(role: routine::Role) -> Role {
     }
 }
 
-fn slot(state: &State, address: u32, binding: &Binding) -> Slot {
+fn slot(state: &State, address: u32, binding: &Binding, depth: usize) -> Slot {
     let role = role(binding.role);
     let describe = if state.executable.is_c() { State::plain_slot } else { State::slot };
     let slot = describe(state, address, role, binding.name.clone());
@@ -130,7 +130,7 @@ fn slot(state: &State, address: u32, binding: &Binding) -> Slot {
         Role::ControlLink | Role::StaticLink | Role::SavedRegister => {
             format!("{:#010x}", slot.word)
         }
-        Role::ReturnAddress => return_address(state, slot.word),
+        Role::ReturnAddress => return_address(state, slot.word, depth),
         _ => return slot,
     };
     let target = (matches!(role, Role::ControlLink | Role::StaticLink) && !binding.empty)
@@ -138,16 +138,14 @@ fn slot(state: &State, address: u32, binding: &Binding) -> Slot {
     Slot { value, target, stale: None, ..slot }
 }
 
-fn return_address(state: &State, word: u32) -> String {
+fn return_address(state: &State, word: u32, depth: usize) -> String {
     let executable = state.executable;
     match executable.code.instruction_at(word).and_then(|next| next.checked_sub(1)) {
-        Some(call)
-            if executable.site(call).routine == executable.image.program.entry.0
-                && executable.is_c() =>
-        {
-            "exit".into()
+        Some(call) if executable.routine(call).hidden => {
+            let starts_program = depth == 0 && state.visit.is_none()
+                || executable.site(call).routine == executable.image.program.entry.0;
+            if starts_program { "exit" } else { "the library" }.into()
         }
-        Some(call) if executable.routine(call).hidden => "the library".into(),
         Some(call) => format!("{}, line {}", executable.routine(call).name, executable.line(call)),
         None if word == EXIT_ADDRESS => "exit".into(),
         None => format!("{word:#010x}"),

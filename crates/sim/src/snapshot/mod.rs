@@ -4,24 +4,19 @@ mod c;
 mod call;
 mod frames;
 mod objects;
+mod take;
 mod why;
 
 use std::collections::BTreeMap;
 
-use fox_frames::operation::Register;
 use fox_source::{SourceFile, Sources};
 use serde::{Serialize, Serializer};
 
 use crate::Event;
-use crate::fox::{Collection, Phase};
-use crate::run::Moment;
-use crate::state::State;
+pub(crate) use call::{arguments, result, running_frame};
 pub(crate) use frames::frames;
 pub(crate) use objects::{Heap, heap_of_fates};
-
-pub(crate) use call::{arguments, result, running_frame};
-
-const VERSION: u32 = 1;
+pub(crate) use take::take;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Snapshot {
@@ -250,149 +245,6 @@ impl Snapshot {
             .files()
             .find(|file| Some(file.name()) == self.file.as_deref())
             .unwrap_or(sources.first())
-    }
-}
-
-pub(crate) fn take(
-    state: &State,
-    moment: Moment,
-    collection: Option<&Collection>,
-    (output, output_omitted): (String, u64),
-) -> Snapshot {
-    let executable = state.executable;
-    let moment = Moment { instruction: state.visible(moment.instruction), ..moment };
-    let (site, note) = (executable.site(moment.instruction), executable.note(moment.instruction));
-    let text = executable.instruction_text(moment.instruction);
-    let (file, span) = executable.sources.locate(note.span);
-    let (start, end) = (file.position(span.start), file.position(span.end));
-    let fault = state
-        .core
-        .c
-        .as_ref()
-        .and_then(|c| c.fault.as_ref()?.1)
-        .map(|at| at - at % executable.image.program.word() as u32);
-    let focus = fault.or(collection.and_then(|collection| why::focus(collection.step)));
-    let (mut frames, frames_omitted) = frames::frames(state, focus);
-    // An event that follows its instruction belongs to that instruction's line, not to the next's.
-    if moment.instruction + 1 == state.core.processor.instruction
-        && let Some(running) = frames.iter_mut().rfind(|frame| frame.line.is_some())
-    {
-        running.line = Some(start.line);
-    }
-    let is_c = executable.is_c();
-    let heap = if is_c { state.c_heap(focus) } else { objects::heap(state, collection, focus) };
-    let mut snapshot = Snapshot {
-        version: VERSION,
-        event: moment.event,
-        step: state.core.processor.step,
-        file: is_c.then(|| file.name().into()),
-        line: start.line,
-        expansion: executable
-            .sources
-            .expansion(note.span)
-            .map(|it| Expansion { name: it.name.clone(), text: it.text.clone() }),
-        span: Columns { column: start.column, end_line: end.line, end_column: end.column },
-        function: executable.routine(moment.instruction).name.clone(),
-        why: String::new(),
-        word_size: executable.image.program.word() as u32,
-        causes: c::causes(state, moment.event, file),
-        instruction: Instruction {
-            address: site.address,
-            text,
-            part: note.part.map(|part| part.name()),
-        },
-        registers: registers(state),
-        pointers: if executable.assembly.is_some() {
-            Vec::new()
-        } else if is_c {
-            c::pointers(state, moment)
-        } else {
-            pointers(state, moment.event)
-        },
-        frames,
-        frames_omitted,
-        globals: if is_c { state.c_globals(focus) } else { objects::globals(state) },
-        heap: heap.objects,
-        heap_omitted: heap.omitted,
-        heap_size: heap.size,
-        unfinished: objects::unfinished(state),
-        focus,
-        phase: collection.and_then(|collection| collection.phase).map(Phase::name),
-        output,
-        output_omitted,
-        memory: None,
-    };
-    if let Some(collection) = collection.filter(|collection| !collection.is_over()) {
-        let stack = snapshot.frames.iter_mut().flat_map(|frame| &mut frame.slots);
-        for slot in stack.chain(snapshot.heap.iter_mut().flat_map(|object| &mut object.fields)) {
-            slot.redirected = collection.redirected.contains(&slot.address);
-        }
-    }
-    match executable.assembly {
-        Some(_) => state.describe_assembly(moment, &mut snapshot),
-        None => snapshot.why = why::why(state, moment, collection, &snapshot),
-    }
-    state.show_host(&mut snapshot);
-    snapshot
-}
-
-fn registers(state: &State) -> Vec<(&'static str, u32)> {
-    let (machine, processor) = (state.executable.image.machine, &state.core.processor);
-    let words = (0..).map(|number| processor.registers[fox_machines::micro::Reg(number)]);
-    let counter = match state.core.ending {
-        Some(Ok(())) => crate::state::EXIT_ADDRESS,
-        _ => state.executable.site(processor.instruction).address,
-    };
-    machine
-        .register_names
-        .iter()
-        .copied()
-        .zip(words)
-        .chain([(machine.program_counter_name, counter)])
-        .collect()
-}
-
-fn pointers(state: &State, event: Event) -> Vec<Pointer> {
-    let executable = state.executable;
-    let pointer = |role, job, show: &dyn Fn(u32) -> String| {
-        let register = executable.image.machine.register_names[executable.register(job).0 as usize];
-        let word = state.get(job);
-        let target = state.target(word).filter(|_| role == PointerRole::Result);
-        Pointer { role, register, word, value: show(word), target }
-    };
-    let address = |word| format!("{word:#010x}");
-    let has_result = matches!(event, Event::Return | Event::Alloc | Event::End);
-    let result = has_result
-        .then(|| pointer(PointerRole::Result, Register::Result, &|word| state.show(word)));
-    let places = [
-        pointer(PointerRole::Stack, Register::StackPointer, &address),
-        pointer(PointerRole::Frame, Register::FramePointer, &address),
-        pointer(PointerRole::Heap, Register::HeapPointer, &|word| executable.in_heap(word)),
-    ];
-    result.into_iter().chain(places).collect()
-}
-
-impl State<'_> {
-    /// The library is no part of the lesson: what happens there, happens at its call.
-    pub(crate) fn visible(&self, instruction: u32) -> u32 {
-        let is_shown = |&instruction: &u32| !self.executable.routine(instruction).hidden;
-        let callers = self.activations().map(|activation| activation.instruction);
-        std::iter::once(instruction).chain(callers).find(is_shown).unwrap_or(instruction)
-    }
-
-    /// Chooses which of `count` things a snapshot holds: the first, the last, and those near `focus`.
-    pub(crate) fn in_window(&self, position: usize, count: usize, focus: Option<usize>) -> bool {
-        const FIRST: u32 = 100;
-        const LAST: usize = 200;
-        const NEAR: usize = 10;
-        position < self.window(FIRST) as usize
-            || position + LAST >= count
-            || focus.is_some_and(|focus| focus.abs_diff(position) <= NEAR)
-    }
-
-    /// How many of something a snapshot holds.
-    pub(crate) fn window(&self, usual: u32) -> u32 {
-        if self.shows_all { u32::MAX } else { usual }
     }
 }
 

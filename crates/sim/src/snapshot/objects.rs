@@ -161,8 +161,8 @@ pub(super) fn unfinished(state: &State) -> Vec<Slot> {
 impl State<'_> {
     pub(super) fn slot(&self, address: Address, role: Role, name: String) -> Slot {
         let word = self.word(address);
-        let (value, target, stale) = (self.show(word), self.target(word), self.staleness(address));
-        Slot { address, role, name, word, value, target, redirected: false, stale }
+        let slot = Slot::new(address, role, name, word, self.show(word), self.target(word));
+        Slot { stale: self.staleness(address), ..slot }
     }
 
     /// Where in the heap a value points.

@@ -67,9 +67,7 @@ fn purpose<'a>(state: &'a State, instruction: u32) -> Cow<'a, str> {
 }
 
 fn entered(state: &State, snapshot: &Snapshot) -> String {
-    let Some(frame) = snapshot.frames.iter().rfind(|frame| frame.line.is_some()) else {
-        return String::new();
-    };
+    let Some(frame) = snapshot.running_frame() else { return String::new() };
     let routine = state.executable.routine(state.core.processor.instruction);
     let mut named: Vec<_> =
         frame.arguments(routine).map(|(name, value)| format!("{name} = {value}")).collect();
