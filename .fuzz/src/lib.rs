@@ -24,10 +24,7 @@ pub fn exercise(language: Language, program: &[u8], code: &CodeOptions, named: &
         read: &|_: &Path| Ok(SourceFile::from_bytes("named", named)),
         read_header: &|_: &Path| -> Result<SourceFile> { bail!("there are no headers") },
     };
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(request.stack_bytes());
-        thread.spawn_scoped(scope, || compile_and_run(request)).expect("a thread starts");
-    });
+    compile_and_run(request);
 }
 
 /// Keeps only what fox would take for this syntax, so that a campaign stays with its assembler.
