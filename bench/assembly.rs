@@ -2,12 +2,13 @@
 //!
 //! The assembly is what fox compiles from C. Each figure is processor time, the best of several runs.
 
+mod measure;
+
 use std::fs;
 use std::process::{Command, Stdio};
 
-use wait4::Wait4;
+use measure::{FOX, command, measure};
 
-const FOX: &str = env!("CARGO_BIN_EXE_fox");
 const RUNS: usize = 3;
 const STEPS: u32 = 20_000_000;
 const CALLS: &str = "int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
@@ -72,13 +73,7 @@ fn write_assembly(program: &str, option: &str) -> usize {
 }
 
 fn seconds(words: &[&str], status: i32) -> f64 {
-    let once = |_| {
-        let mut command = Command::new(words[0]);
-        let started = command.args(&words[1..]).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
-        let ended =
-            started.unwrap_or_else(|error| panic!("{}: {error}", words[0])).wait4().unwrap();
-        assert_eq!(ended.status.code(), Some(status), "{words:?}");
-        (ended.rusage.utime + ended.rusage.stime).as_secs_f64()
-    };
+    let once =
+        |_| measure(command(words[0], &words[1..]).stderr(Stdio::null()), status).processor_seconds;
     (0..RUNS).map(once).fold(f64::INFINITY, f64::min)
 }

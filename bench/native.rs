@@ -2,17 +2,17 @@
 //!
 //! It needs `ocamlopt` on the path. Each figure is the best of several runs, taken in turns.
 
+mod measure;
+
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Read;
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Command;
 
 use serde::Deserialize;
-use wait4::Wait4;
 
-const FOX: &str = env!("CARGO_BIN_EXE_fox");
+use measure::{FOX, Measured, command, is_wanted, measure};
+
 const HERE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/bench");
 /// OCaml runs with its default minor heap and two larger ones, and its best time counts.
 const OCAML_SETTINGS: [&str; 3] = ["", "s=4M", "s=32M"];
@@ -28,14 +28,7 @@ struct Case {
     stdout: String,
 }
 
-struct Measured {
-    seconds: f64,
-    mebibytes: f64,
-    output: String,
-}
-
 fn main() {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let scratch = tempfile::tempdir().unwrap();
     std::env::set_current_dir(&scratch).unwrap();
     let parts: [(&str, fn()); 5] = [
@@ -46,7 +39,7 @@ fn main() {
         ("scale", scale),
     ];
     for (name, part) in parts {
-        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+        if is_wanted(name) {
             println!("\n## {name}\n");
             part();
         }
@@ -119,7 +112,7 @@ fn collect() {
     for (data, is_trees) in [("trees", "true"), ("one list", "false")] {
         let arguments = [is_trees, &MILLIONS_OF_PAIRS.to_string()];
         let ocaml: f64 =
-            measure(&mut command("./ocaml.exe", &arguments)).output.trim().parse().unwrap();
+            measure(&mut command("./ocaml.exe", &arguments), 0).output.trim().parse().unwrap();
         let mut fox = command(FOX, &["run", "--stats", &format!("{HERE}/collection/full.fox")]);
         let statistics = String::from_utf8(fox.args(arguments).output().unwrap().stderr).unwrap();
         let longest = statistics.split_once(" in all, ").unwrap().1.split_once(' ').unwrap().0;
@@ -177,16 +170,10 @@ fn build_both(stem: &str) {
     best_of(1, builders(stem));
 }
 
-fn command(program: &str, arguments: &[impl AsRef<std::ffi::OsStr>]) -> Command {
-    let mut command = Command::new(program);
-    command.args(arguments);
-    command
-}
-
 fn best_of<const N: usize>(runs: usize, mut commands: [Command; N]) -> [Measured; N] {
-    let mut best = commands.each_mut().map(measure);
+    let mut best = commands.each_mut().map(|command| measure(command, 0));
     for _ in 1..runs {
-        let mut again = commands.iter_mut().map(measure);
+        let mut again = commands.iter_mut().map(|command| measure(command, 0));
         best = best.map(|earlier| faster(earlier, again.next().unwrap()));
     }
     best
@@ -194,20 +181,4 @@ fn best_of<const N: usize>(runs: usize, mut commands: [Command; N]) -> [Measured
 
 fn faster(a: Measured, b: Measured) -> Measured {
     if a.seconds <= b.seconds { a } else { b }
-}
-
-fn measure(command: &mut Command) -> Measured {
-    let (started, mut output) = (Instant::now(), String::new());
-    let mut child = command
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    child.stdout.take().unwrap().read_to_string(&mut output).unwrap();
-    let usage = child.wait4().unwrap();
-    assert!(usage.status.success(), "{command:?} failed");
-    Measured {
-        seconds: started.elapsed().as_secs_f64(),
-        mebibytes: usage.rusage.maxrss as f64 / f64::from(1 << 20),
-        output,
-    }
 }

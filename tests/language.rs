@@ -157,3 +157,20 @@ fn arithmetic_fails_just_past_the_edges() {
         }
     }
 }
+
+#[test]
+fn the_benchmarks_print_what_their_manifest_says() {
+    let bench = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("bench");
+    let manifest: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(bench.join("manifest.json")).unwrap()).unwrap();
+    for (name, sizes) in manifest.as_object().unwrap() {
+        let source = std::fs::read(bench.join(format!("programs/{name}/{name}.fox"))).unwrap();
+        let arguments: Vec<_> = sizes["small"]["args"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|word| word.as_str().unwrap())
+            .collect();
+        assert_eq!(run(source, &arguments).succeeds(), sizes["small"]["stdout"], "{name}");
+    }
+}

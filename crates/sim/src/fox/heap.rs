@@ -90,6 +90,10 @@ impl State<'_> {
         let mut heap =
             Heap { only: self.core.stale.is_active().then_some(&objects), ..self.heap() };
         let mut marks = Compaction::new(heap.layout, self.space());
+        // Finding the roots takes time in the stack's depth.
+        if objects.is_empty() {
+            return Census { objects, marks };
+        }
         for slot in self.value_slots() {
             let root = heap.load(slot);
             marks.mark(&mut heap, root, &mut Unobserved);
@@ -98,7 +102,9 @@ impl State<'_> {
         let live = self.executable.note(self.core.processor.instruction).live;
         let arguments = &self.executable.image.program.convention.argument_registers;
         let working = Register::WORKING.iter().chain(arguments).filter(|&&job| live.contains(job));
-        let located = self.activations_with_registers().flat_map(|(_, located)| located);
+        let frames =
+            self.activations_with_registers().take_while(|_| self.executable.has_residents);
+        let located = frames.flat_map(|(_, located)| located);
         for word in
             working.map(|&job| self.get(job)).chain(located.map(|it| self.resident_word(it)))
         {
