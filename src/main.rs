@@ -2,6 +2,7 @@
 
 mod check;
 mod cli;
+mod command_line;
 mod examples;
 mod files;
 mod front_end;
@@ -21,7 +22,7 @@ use clap::{CommandFactory, Parser};
 use cli::{Cli, Command, RunOptions, TestOptions};
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse_from(cli::with_collector_files(cli::plain_arguments())).command {
+    let outcome = match Cli::parse_from(command_line::words()).command {
         Command::Run(options) => run(options),
         Command::Build(options) => native::build(options),
         Command::Check(options) => check::check(options),

@@ -143,7 +143,8 @@ fn course_folder() -> tempfile::TempDir {
 
 #[test]
 fn test_reports_each_failure_and_runs_the_rest() {
-    let ran = fox_in(course_folder(), &["test", "tests"]);
+    // Under an emulator, the flood takes long to reach its limit.
+    let ran = fox_in(course_folder(), &["test", "tests", "--timeout", "300"]);
     assert_eq!(ran.fails(), "");
     insta::assert_snapshot!(ran.output);
 }

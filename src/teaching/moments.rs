@@ -64,7 +64,7 @@ impl Moments {
         match &self.place {
             Place::Function(name) if !executable.function_names().any(|each| each == name) => {
                 let near = suggestion(name, executable.function_names().chain(event_names()));
-                bail!("`--at {name}` names neither an event nor a function of `{file}`{near}")
+                bail!("`{name}` names neither an event nor a function of `{file}`{near}")
             }
             &Place::Line(line) => {
                 ensure!(executable.has_code_on_line(line), "`{file}` has no code on line {line}")
