@@ -1,4 +1,4 @@
-//! A user's shell, in a folder that holds only the examples.
+//! A user's shell, in a folder that holds the examples.
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -7,6 +7,8 @@ use std::process::{Command, Stdio};
 use crate::support::{Run, fox_in};
 
 const GAP: char = '…';
+/// Names a folder whose `fox` is to be used, and has no native code. `.ci/windows` sets it.
+const WITHOUT_NATIVE: &str = "FOX_WITHOUT_NATIVE";
 
 pub struct Shell {
     pub home: tempfile::TempDir,
@@ -26,6 +28,10 @@ impl Shell {
     pub fn new() -> Shell {
         let home = tempfile::tempdir().unwrap();
         fox_in(&home, &["examples", "-o", "examples"]).succeeds();
+        // The page on IA-32 links with this.
+        let runtime = "tests/teaching/runtime.c";
+        std::fs::create_dir_all(home.path().join("tests/teaching")).unwrap();
+        std::fs::copy(runtime, home.path().join(runtime)).unwrap();
         Shell { folder: home.path().into(), home }
     }
 
@@ -42,6 +48,9 @@ impl Shell {
         }
         let both = if output.is_some() { "exec 2>&1\n" } else { "" };
         let ran = Run::of(&mut self.command(&format!("{both}{command}")), input.as_bytes());
+        if command.starts_with("fox build") && std::env::var_os(WITHOUT_NATIVE).is_some() {
+            return check(ran.fails().contains("native code needs Linux"), &ran.errors);
+        }
         let shows_error = |text: &String| text.lines().any(|line| line.starts_with("error"));
         let fails =
             comment.starts_with("fails") || input.is_empty() && output.iter().any(shows_error);
@@ -64,7 +73,8 @@ impl Shell {
     }
 
     fn command(&self, line: &str) -> Command {
-        let own = Path::new(env!("CARGO_BIN_EXE_fox")).parent().unwrap().to_owned();
+        let own = Path::new(env!("CARGO_BIN_EXE_fox")).parent().unwrap();
+        let own = std::env::var_os(WITHOUT_NATIVE).map_or(own.into(), PathBuf::from);
         let others = std::env::var_os("PATH").unwrap_or_default();
         let path = std::env::join_paths([own].into_iter().chain(std::env::split_paths(&others)));
         let mut command = Command::new("sh");
