@@ -7,3 +7,6 @@ mod shell;
 mod support;
 #[cfg(target_os = "linux")]
 mod terminal;
+#[allow(dead_code)]
+#[path = "../teaching/toolchain.rs"]
+mod toolchain;

@@ -2,7 +2,7 @@
 //!
 //! | on a page | is |
 //! |---|---|
-//! | a block of `sh` that starts with no `#!` | commands. Those of other tools are left out |
+//! | a block of `sh` that starts with no `#!` | commands. Those that build or install fox are left out |
 //! | a block that starts with `$ ` | commands, each with its output. `(fox) ` marks input |
 //! | another block, after "`NAME.EXT`:" | that file: it is compared if it is there, else written |
 //! | `fox …` in a line of text | run beside the example that it names, else its options are looked up |
@@ -15,6 +15,7 @@ use rayon::prelude::*;
 
 use crate::shell::{Shell, Shown, check};
 use crate::support::fox_in;
+use crate::toolchain::Workshop;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -161,12 +162,16 @@ fn block(language: &str, text: String, name: Option<String>) -> Vec<Item> {
     } else {
         return name.map(|name| Item::File { name, text }).into_iter().collect();
     }
-    commands.retain(|it| runs_fox(&it.line) || it.line.starts_with("cd examples"));
+    commands.retain(|it| is_followed(&it.line));
     commands.into_iter().map(Item::Command).collect()
 }
 
-fn runs_fox(line: &str) -> bool {
-    line.starts_with("fox ") || line.contains("| fox ")
+fn is_followed(line: &str) -> bool {
+    const BUILDERS: [&str; 4] = ["cargo", "rustup", "npm", "git"];
+    match line.split(' ').find(|word| !word.contains('=')).unwrap_or_default() {
+        "nasm" | "gcc" | "./roots" => Workshop::open("a command of the manual").is_some(),
+        program => !(program.is_empty() || program.starts_with('.') || BUILDERS.contains(&program)),
+    }
 }
 
 fn follow(item: &Item, shell: &mut Shell, helps: &[(String, String)]) -> Result<(), String> {
