@@ -214,4 +214,6 @@ fn what_it_cannot_collect_is_refused() {
             .fails()
             .contains("no function `gc`")
     );
+    let for_garter = course(&format!("typedef long* RAddr;\n{RIGHT}"));
+    assert!(run(&for_garter, "run", &[]).fails().contains("Garter's, for 64-bit words"));
 }

@@ -16,6 +16,8 @@ pub const USUAL_HEAP_WORDS: u32 = 100_000;
 pub const COPIES_OF_HEAP: u64 = 16;
 /// Only the course's own runtime names the entry of a compiled program. fox takes its place.
 const COURSE_ENTRY: &str = "our_code_starts_here(";
+/// Garter's `types.h` has this. Its collectors compile here too, and would be blamed for its layout.
+const GARTER_ADDRESS: &str = "typedef long* RAddr;";
 /// What else that runtime defines.
 const RUNTIME: &str =
     "int *HEAP, *HEAP_END, *STACK_BOTTOM;\nunsigned HEAP_SIZE;\nint main(void) { return 0; }\n";
@@ -60,6 +62,10 @@ pub fn compile(program: &SourceFile, request: &Request) -> Result<Compilation> {
         c::with_options(request, |it| {
             fox_c::compile_after(program.clone().into(), &request.files, it)
         });
+    ensure!(
+        !sources.files().any(|file| file.text().contains(GARTER_ADDRESS)),
+        "this collector is Garter's, for 64-bit words. `--collector` takes that of the 32-bit Fox assignment"
+    );
     if let Some((module, _)) = &program {
         let gc = module.procedures.iter().find(|it| it.name == "gc");
         let help = "it is `int *gc(int *stack_bottom, int *stack_top, int *first_frame, int *heap_start, int *heap_end)`";
