@@ -86,6 +86,18 @@ fn a_file_may_end_in_a_continued_line() {
 }
 
 #[test]
+fn a_macro_that_ends_in_a_paste_is_an_error() {
+    for definition in ["M(a) a ##", "M(a) ##", "M(a, ...) __VA_OPT__((a) ##)"] {
+        let source = format!("#define {definition}\nint main(void) {{ return M(1, 2); }}");
+        let expected = "error: in the macro `M`, a `##` has nothing after it to paste";
+        assert_eq!(on_source("run", &source, &[]).fails(), expected);
+    }
+    let by_option = on_source("run", "int main(void) { return M; }", &["-DM=1##"]);
+    assert!(by_option.fails().contains("`##` cannot appear at the end"), "{by_option:?}");
+    on_source("run", "#if 0\n#define M ##\n#endif\nint main(void) { return 0; }", &[]).succeeds();
+}
+
+#[test]
 fn a_headers_mistake_is_reported_once() {
     let include = "#include \"own.h\"";
     let folder =

@@ -82,7 +82,9 @@ impl Preprocessed {
         // fox's own definitions replace some of the library's, which is nothing to warn of.
         let mut findings = preprocessor.take_diagnostics();
         findings.retain(|finding| finding.severity.is_fatal());
-        let tokens = preprocessor.run(main, &mut context);
+        // A faulty definition is kept, and is not safe to expand.
+        let tokens =
+            if findings.is_empty() { preprocessor.run(main, &mut context) } else { Vec::new() };
         findings.extend(preprocessor.take_diagnostics());
 
         let starts = map.files().iter().map(|file| program.add_source(&file.name, file.bytes()));

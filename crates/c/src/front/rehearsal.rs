@@ -112,9 +112,23 @@ impl<'a> Rehearsal<'a> {
     fn define(&mut self, line: &[PpToken]) {
         let Some(new) = rucc_pp::parse_define(line, &mut self.names).0 else { return };
         let old = self.macros.get(&new.name).filter(|_| self.open_conditions > 0);
-        if old.is_none_or(|old| old.body.len() <= new.body.len()) {
+        let rank = |definition: &MacroDef| (self.ends_in_paste(definition), definition.body.len());
+        if old.is_none_or(|old| rank(old) <= rank(&new)) {
             self.macros.insert(new.name, new.into());
         }
+    }
+
+    /// The real preprocessor reports such a definition, but keeps it, and panics at its use.
+    fn ends_in_paste(&self, definition: &MacroDef) -> bool {
+        // For each open bracket, whether it is that of a `__VA_OPT__`.
+        let mut open = Vec::new();
+        let ends_option = definition.body.windows(2).any(|pair| {
+            if is(&pair[1], Punct::LParen) {
+                open.push(self.spelling(&pair[0]) == "__VA_OPT__");
+            }
+            is(&pair[1], Punct::RParen) && open.pop() == Some(true) && is(&pair[0], Punct::HashHash)
+        });
+        ends_option || definition.body.last().is_some_and(|last| is(last, Punct::HashHash))
     }
 
     fn include(&mut self, line: &[PpToken], path: &Path, text: &[u8]) -> Rehearsed {
@@ -150,6 +164,12 @@ impl<'a> Rehearsal<'a> {
             if self.active.len() + self.open_arguments >= DEEPEST_MACRO {
                 return self.refuse(format!(
                     "macros are nested here deeper than the limit of {DEEPEST_MACRO}"
+                ));
+            }
+            if self.ends_in_paste(&used) {
+                let name = self.spelling(&token).to_owned();
+                return self.refuse(format!(
+                    "in the macro `{name}`, a `##` has nothing after it to paste"
                 ));
             }
             let arguments = self.arguments(&used, &mut pending)?;
