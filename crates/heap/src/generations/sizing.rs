@@ -6,13 +6,13 @@ const MIB: u32 = 1 << 20;
 const FIRST_NURSERY: u32 = MIB / 2;
 const LARGEST_NURSERY: u32 = 32 * MIB;
 /// Past this size the nursery is held to a few times the live data, so a small program stays small.
-const NURSERY_FOR_ANY_PROGRAM: u32 = 8 * MIB;
+const NURSERY_FOR_ANY_PROGRAM: u32 = 4 * MIB;
 const NURSERY_PER_LIVE_BYTE: u64 = 3;
 /// The nursery doubles when the share of it that survives is more than its own share of this. So
 /// a small one grows readily, and a large one only when much is being copied.
 const SURVIVAL_SCALE: u32 = 64 * MIB;
 /// The least that the old space may grow between major collections, if the budget allows.
-const LEAST_GROWTH: u64 = 6 * MIB as u64;
+const LEAST_GROWTH: u64 = 4 * MIB as u64;
 
 pub struct Sizing {
     pub nursery_bytes: u32,
